@@ -1,0 +1,14 @@
+"""The pixel classes. The first five are the thesis's. Boundaries lie inside their object."""
+
+from typing import Final
+
+OUTSIDE: Final = 0
+WALL: Final = 1
+CYTOPLASM: Final = 2
+MEMBRANE: Final = 3
+NUCLEUS: Final = 4
+SPINDLE: Final = 5
+UNLABELLED: Final = 255
+
+NAMES: Final = ("outside", "wall", "cytoplasm", "membrane", "nucleus", "spindle")
+COUNT: Final = len(NAMES)

@@ -1,0 +1,36 @@
+"""What a user asks of a movie file, and what comes back."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from cellpheno.arrays import Array
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The options --axes, --channel, --plane and --frames. All count from 0."""
+
+    axes: str | None = None
+    channel: int | None = None
+    plane: int | None = None
+    frames: slice = field(default_factory=lambda: slice(None))
+
+
+@dataclass
+class Movie:
+    """A movie that is open for one pass.
+
+    Attributes:
+        frames: Grey frames (Y, X) of one shape and type, with the source's values in native byte
+            order. They are read on demand, so a damaged file raises `DataError` from here.
+        pixel_size_um: None where the source does not say, or cannot be believed.
+        interval_s: Seconds a tick of the source's clock, whatever the step of the selection.
+        ticks: Given how many frames were read, their places on the source's clock, from 0.
+        notes: What the user should be told: a gap, a choice made, a calibration ignored.
+    """
+
+    frames: Iterator[Array]
+    pixel_size_um: float | None
+    interval_s: float | None
+    ticks: Callable[[int], Array]
+    notes: list[str]

@@ -1,0 +1,1 @@
+"""Convolutional networks that give each pixel a probability for each class."""

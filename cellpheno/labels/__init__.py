@@ -1,0 +1,1 @@
+"""Truth for training: from regions and masks to pixel classes."""

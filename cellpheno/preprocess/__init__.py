@@ -1,0 +1,1 @@
+"""From source frames to the image that a network sees."""

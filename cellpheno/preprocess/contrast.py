@@ -1,0 +1,28 @@
+"""Contrast that depends on the embryo alone, not on the lamp, the camera or the field's size."""
+
+import cv2
+import numpy as np
+
+from cellpheno.arrays import Array
+from cellpheno.morphology import smooth
+from cellpheno.preprocess.texture import granularity, shrink, yolk_level
+
+GREY = 128  # the stored value of the local mean
+GAIN = 8  # stored levels in one unit of granularity
+LIGHT_UM = 3.0  # the light is the median over five such steps, which is wider than a nucleus
+
+
+def normalise(image: Array, scale_um: float) -> Array:
+    """An 8-bit image: the light taken away, in units of the yolk's granularity. Blank is grey."""
+    level = yolk_level(granularity(image, scale_um))
+    if level <= 1e-6 * np.abs(image).max():  # nothing but rounding error
+        return np.full(image.shape, GREY, np.uint8)
+    light = smooth(cv2.medianBlur(shrink(image, scale_um / LIGHT_UM), 5), 0.7)
+    relief = image - cv2.resize(light, image.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    stored: Array = np.clip(relief * (GAIN / level) + (GREY + 0.5), 0, 255)
+    return stored.astype(np.uint8)
+
+
+def as_float(image: Array) -> Array:
+    """A stored image about zero, with granules of about unit variance."""
+    return (image.astype(np.float32) - GREY) / (2 * GAIN)

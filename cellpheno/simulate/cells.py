@@ -1,0 +1,175 @@
+"""The shell and the cells in it, at one moment.
+
+Points are complex numbers in µm from the egg's centre: the real part runs along the long axis,
+with the anterior negative.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cellpheno.arrays import Array
+from cellpheno.morphology import depth, seams, signed_depth
+from cellpheno.simulate.plan import Mitosis, Plan, ease, ramp
+
+NAMES = ("P0", "AB", "P1", "ABa", "ABp", "EMS", "P2")  # a cell's label is its index plus one
+DAUGHTERS = {"P0": ("AB", "P1"), "AB": ("ABa", "ABp"), "P1": ("EMS", "P2")}
+# Centres at four cells, in half-lengths and half-widths: the rhombus, in which ABa misses P2.
+RHOMBUS = {"ABa": -0.62 - 0.12j, "ABp": 0.5j - 0.02, "EMS": 0.08 - 0.55j, "P2": 0.7 + 0.1j}
+SHELL_GAP_UM = 0.5  # between the cells and the shell's line where they press on it
+RETREAT_S = 160.0
+FIRST_DENT = 0.06  # of the wall's length: the least that shows as an indentation
+
+
+@dataclass
+class Cells:
+    """Images of one frame, and the territories that the nuclei follow."""
+
+    shell_um: Array  # signed distance to the shell, positive inside
+    body_um: Array  # the same for the surface of the cells
+    labels: Array
+    walls: Array  # mask of the walls, closed or not
+    territory: dict[str, Array]  # where each cell is, was or will be
+    axis: dict[str, complex]  # the direction in which each cell divides
+
+
+def lay_out_cells(plan: Plan, time_s: float, points: Array, pixel_size_um: float) -> Cells:
+    """Divide the egg. Walls are placed by quantile, so each cell keeps its share of the area."""
+    rng = np.random.default_rng([plan.seed, 1])
+    shell = _egg(plan, points, rng.uniform(2.05, 2.45), rng.uniform(-0.06, 0.06))
+    shell_um = signed_depth(shell) * pixel_size_um
+    body_um = shell_um - _gap(plan, time_s, points, rng)
+    inside = body_um > 0
+    bent = _bend(plan, time_s, points, rng)
+    side, axis = _sides(plan, time_s, bent, inside, rng)
+
+    territory = {"P0": inside}
+    for mother, (first, second) in DAUGHTERS.items():
+        territory[first] = territory[mother] & side[mother]
+        territory[second] = territory[mother] & ~side[mother]
+
+    labels = np.ones(points.shape, np.int32)
+    walls = _early_furrows(plan, time_s, bent, inside, body_um, rng)
+    for mother, mitosis in plan.mitoses.items():
+        closure = _closure(mitosis, time_s)
+        walls |= _furrow(side[mother], territory[mother], bent, axis[mother], closure, mitosis.lead)
+        if closure == 1:
+            first, second = (NAMES.index(name) + 1 for name in DAUGHTERS[mother])
+            divided = labels == NAMES.index(mother) + 1
+            labels[divided] = np.where(side[mother], first, second)[divided]
+
+    # Cells are round, so they part where a wall reaches the surface.
+    rounding_um = rng.uniform(2.5, 7) * (0.6 + 0.4 * ramp(time_s, plan.p0.furrow_s, plan.ab.nebd_s))
+    wall_um = np.minimum(depth(~walls) * pixel_size_um, 2 * rounding_um)
+    overlap = np.maximum(1 - np.abs(body_um - wall_um) / rounding_um, 0)
+    reach_um = min(float(body_um[walls].max(initial=0)), rounding_um)
+    inside &= np.minimum(body_um, wall_um + 0.05) > overlap**2 * reach_um / 3.2
+    body_um = signed_depth(inside) * pixel_size_um
+    return Cells(shell_um, body_um, labels * inside, walls & inside, territory, axis)
+
+
+def _egg(plan: Plan, points: Array, squareness: float, taper: float) -> Array:
+    along = points.real / (plan.length_um / 2)
+    across = points.imag / (plan.width_um / 2) / (1 + taper * np.clip(along, -1, 1))
+    return np.abs(along) ** squareness + np.abs(across) ** squareness < 1
+
+
+def _gap(plan: Plan, time_s: float, points: Array, rng: np.random.Generator) -> Array:
+    """The space inside the shell. It opens at the poles as the cells round up for mitosis."""
+    along = np.clip(points.real / (plan.length_um / 2), -1, 1)
+    rounded = max(np.exp(-(((time_s - m.nebd_s - 60) / 260) ** 2)) for m in (plan.p0, plan.ab))
+    at_pole = np.where(along < 0, rng.uniform(2.2, 4.5), rng.uniform(0.3, 1.5))
+    gap: Array = SHELL_GAP_UM + at_pole * along**6 * (0.15 + 0.85 * rounded)
+    return gap.astype(np.float32)
+
+
+def _bend(plan: Plan, time_s: float, points: Array, rng: np.random.Generator) -> Array:
+    """Coordinates in which straight walls come out curved: AB bulges into P1, and all waver."""
+    bulge = ease(time_s, plan.p0.closed_s, plan.ab.nebd_s) * rng.uniform(0.005, 0.03)
+    bulge *= 1 - ease(time_s, plan.ab.nebd_s + 60, plan.ab.closed_s)
+    phase = (rng.uniform(0, 2 * np.pi, 2) + time_s / 400).tolist()
+    waver = np.sin(points.imag / 4.5 + phase[0]) + 1j * np.sin(points.real / 4.5 + phase[1])
+    bent: Array = points + bulge * points.imag**2 + rng.uniform(0.1, 0.8) * waver
+    return bent
+
+
+def _sides(
+    plan: Plan, time_s: float, points: Array, inside: Array, rng: np.random.Generator
+) -> tuple[dict[str, Array], dict[str, complex]]:
+    """For each mother, the mask of her anterior daughter's side, and her axis."""
+    up = float(rng.choice([-1, 1]))
+
+    def in_um(point: complex) -> complex:
+        return complex(point.real * plan.length_um, up * point.imag * plan.width_um) / 2
+
+    final = {name: in_um(at + complex(*rng.normal(0, 0.05, 2))) for name, at in RHOMBUS.items()}
+    tilt = complex(np.exp(1j * rng.normal(0, 0.08)))
+    start = {"AB": (in_um(-0.4) * tilt, 1j * up), "P1": (in_um(0.55) * tilt, 1 + 0j)}
+    axis, distance = {"P0": tilt}, {}
+    skew = ease(time_s, plan.ab.furrow_s - 60, plan.ab.closed_s + 140) * plan.p0.completes
+    for mother, mitosis in (("AB", plan.ab), ("P1", plan.p1)):
+        first, second = (final[name] for name in DAUGHTERS[mother])
+        centre, direction = start[mother]
+        centre += skew * ((first + second) / 2 - centre)
+        direction += skew * ((second - first) / abs(second - first) - direction)
+        axis[mother] = direction / abs(direction)
+        apart = ease(time_s, mitosis.furrow_s - 80, mitosis.closed_s + 80) * plan.p0.completes
+        half = axis[mother] * apart * abs(second - first) / 2
+        distance[mother] = np.minimum(abs(points - centre - half), abs(points - centre + half)) ** 2
+
+    def lowest(field: Array, within: Array, share: float) -> Array:
+        below: Array = field < np.quantile(field[within], share)
+        return below
+
+    side = {"P0": lowest(distance["AB"] - distance["P1"], inside, plan.p0.share)}
+    side["AB"] = lowest((points / axis["AB"]).real, inside & side["P0"], plan.ab.share)
+    side["P1"] = lowest((points / axis["P1"]).real, inside & ~side["P0"], plan.p1.share)
+    return side, axis
+
+
+def _closure(mitosis: Mitosis, time_s: float) -> float:
+    """The part of a wall that is there."""
+    if time_s < mitosis.furrow_s:
+        return 0.0
+    grown = ramp(min(time_s, mitosis.regress_s), mitosis.furrow_s, mitosis.closed_s)
+    closure = 1 - (1 - FIRST_DENT) * (1 - grown)
+    if mitosis.completes:
+        return closure
+    return min(closure, 0.97) * (1 - ramp(time_s, mitosis.regress_s, mitosis.regress_s + RETREAT_S))
+
+
+def _furrow(
+    side: Array, within: Array, points: Array, axis: complex, closure: float, lead: float
+) -> Array:
+    """The two ends of the line that bounds `side`, as far as they have come."""
+    line = seams(side) & within
+    if closure == 0 or not line.any():
+        return np.zeros_like(line)
+    position = (points[line] / axis).imag
+    position = (position - position.min()) / max(np.ptp(position), 1e-6)
+    line[line] = (position <= closure * lead) | (position >= 1 - closure * (1 - lead))
+    return line
+
+
+def _early_furrows(
+    plan: Plan,
+    time_s: float,
+    points: Array,
+    inside: Array,
+    body_um: Array,
+    rng: np.random.Generator,
+) -> Array:
+    """The pseudocleavage, and the brief ruffles of the anterior cortex before it."""
+    peak_s = plan.pseudocleavage_s
+    level = ramp(time_s, peak_s - 260, peak_s) * (1 - ramp(time_s, peak_s, peak_s + 130))
+    axis = complex(np.exp(1j * rng.normal(0, 0.12)))
+    side = (points / axis).real < plan.length_um * rng.uniform(-0.08, 0.06)
+    closure = level * plan.pseudocleavage_depth
+    furrows = _furrow(side, inside, points, axis, closure, rng.uniform(0.3, 0.7))
+    for _ in range(7):
+        when_s, angle = rng.uniform(plan.start_s - 60, peak_s - 60), rng.uniform(1.4, 4.9)
+        depth_um = rng.uniform(1, 2.8) * (1 - abs(time_s - when_s) / 70)
+        if depth_um > 0:
+            turned = points * complex(np.exp(-1j * angle))
+            furrows |= seams(turned.imag > 0) & (turned.real > 0) & inside & (body_um < depth_um)
+    return furrows

@@ -22,7 +22,9 @@ TILE = 1024
 class Labeller:
     """A network made ready for inference, once for any number of movies."""
 
-    def __init__(self, model: Model, device: torch.device, dtype: torch.dtype | None = None) -> None:
+    def __init__(
+        self, model: Model, device: torch.device, dtype: torch.dtype | None = None
+    ) -> None:
         self.device, self.dtype = device, dtype or fast_dtype(device)
         self.network = network_of(model).eval()
         for module in list(self.network.modules()):
@@ -40,7 +42,9 @@ class Labeller:
         height, width = batch.shape[-2:]
         stride = self.network.stride
         images = torch.from_numpy(as_float(batch)).to(self.device, self.dtype)[:, None]
-        logits = self._tiled(functional.pad(images, (0, -width % stride, 0, -height % stride)), tile)
+        logits = self._tiled(
+            functional.pad(images, (0, -width % stride, 0, -height % stride)), tile
+        )
         probabilities = logits[..., :height, :width].contiguous().softmax(1, dtype=torch.float32)
         return probabilities.mul_(255).add_(0.5).to(torch.uint8).cpu().numpy()
 

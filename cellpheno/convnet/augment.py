@@ -30,13 +30,17 @@ class Examples:
         return sum(each, np.zeros(classes.COUNT))
 
 
-def draw_batch(sources: Sequence[Examples], size: int, rng: np.random.Generator) -> tuple[Array, Array]:
+def draw_batch(
+    sources: Sequence[Examples], size: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
     """Float images (N, 1, Y, X) and their classes (N, Y, X)."""
     weights = np.array([source.weight for source in sources])
     images, truths = [], []
     for index in rng.choice(len(sources), size, p=weights / weights.sum()):
         frame = int(rng.integers(len(sources[index].images)))
-        image, truth = _warp(as_float(sources[index].images[frame]), sources[index].truths[frame], rng)
+        image, truth = _warp(
+            as_float(sources[index].images[frame]), sources[index].truths[frame], rng
+        )
         images.append(_relight(image, rng))
         truths.append(truth)
     return np.stack(images)[:, None], np.stack(truths)

@@ -20,7 +20,9 @@ def new_network(arch: str, classes: int) -> Network:
 
 def network_of(model: Model) -> Network:
     network = new_network(model.settings["arch"], model.settings["classes"])
-    network.load_state_dict({name: torch.tensor(model.weights[name]) for name in network.state_dict()})
+    network.load_state_dict(
+        {name: torch.tensor(model.weights[name]) for name in network.state_dict()}
+    )
     return network
 
 

@@ -64,13 +64,16 @@ class Training:
             with torch.autocast(self.device.type, torch.bfloat16, enabled=half):
                 logits = self.network(images.contiguous(memory_format=torch.channels_last))
             # A sum over a fixed count stays finite where a batch has few labels, or none.
-            loss = functional.cross_entropy(
-                logits.contiguous().float(),
-                truths.long(),
-                weights,
-                ignore_index=classes.UNLABELLED,
-                reduction="sum",
-            ) / truths.numel()
+            loss = (
+                functional.cross_entropy(
+                    logits.contiguous().float(),
+                    truths.long(),
+                    weights,
+                    ignore_index=classes.UNLABELLED,
+                    reduction="sum",
+                )
+                / truths.numel()
+            )
             self.network.zero_grad()
             torch.autograd.backward(loss)
             self.optimizer.step(progress)

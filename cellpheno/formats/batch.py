@@ -1,6 +1,110 @@
-from collections.abc import Sequence
+"""Finding the movies of a batch, and a name for each that no other has."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+
+from cellpheno.errors import DataError
+from cellpheno.formats import kinds
+from cellpheno.formats.faults import reading
+from cellpheno.formats.opening import open_source
+from cellpheno.formats.series import find_series
+
+# Vendors' files are found too, so that each is reported as unreadable and none passed over.
+_NOT_FRAMES = kinds.VIDEO_SUFFIXES | kinds.VENDOR_SUFFIXES
 
 
 def find_movies(paths: Sequence[Path]) -> dict[str, Path]:
-    raise NotImplementedError
+    """The movies among files and folders, by name.
+
+    A folder is one movie if it holds single frames in one numbered series; otherwise its files
+    are movies. The folders within it are searched in the same way.
+    """
+    found: dict[Path, Path] = {}
+    for path in paths:
+        with reading(path):
+            path.stat()
+            movies = list(_search(path, set())) if path.is_dir() else [path]
+        if not movies:
+            raise DataError(f"{path}: holds no movie. Give {kinds.WHAT_IS_READ}.")
+        for movie in movies:
+            found.setdefault(Path(os.path.realpath(movie)), movie)
+    if not found:
+        raise DataError(f"No movie was given. Give {kinds.WHAT_IS_READ}.")
+    return _by_name(list(found.values()))
+
+
+def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    if folder.resolve() in seen:  # A link may lead back up.
+        return
+    seen.add(folder.resolve())
+    if _is_one_movie(folder):
+        yield folder
+    else:
+        yield from kinds.files_in(folder, kinds.IMAGE_SUFFIXES | _NOT_FRAMES)
+    for entry in kinds.entries(folder):
+        if entry.is_dir():
+            yield from _search(entry, seen)
+
+
+def _is_one_movie(folder: Path) -> bool:
+    try:
+        files = find_series(folder).files
+    except DataError:
+        return False
+    if len(files) == 1 or kinds.files_in(folder, _NOT_FRAMES):
+        return False
+    any_frame = False
+    for file in files:
+        with suppress(DataError):  # A damaged file tells nothing here, and is reported when read.
+            if open_source(file).stack_axes:
+                return False
+            any_frame = True
+    return any_frame
+
+
+@dataclass
+class _Naming:
+    """A movie's name so far, and the parts of its path that are left to lengthen it with."""
+
+    movie: Path
+    name: str
+    parents: tuple[str, ...]
+    extension: str
+
+
+def _by_name(movies: list[Path]) -> dict[str, Path]:
+    namings = []
+    for movie in movies:
+        full = Path(os.path.normpath(movie.absolute()))
+        stem, extension = (full.name, "") if movie.is_dir() else (full.stem, full.suffix[1:])
+        namings.append(_Naming(movie, stem, full.parent.parts[1:], extension))
+    while True:
+        groups = defaultdict(list)
+        for naming in namings:
+            # Some file systems tell apart neither letter case nor two encodings of an accent.
+            groups[unicodedata.normalize("NFC", naming.name).casefold()].append(naming)
+        if len(groups) == len(namings):
+            return {naming.name: naming.movie for naming in namings}
+        for group in groups.values():
+            if len(group) > 1:
+                _tell_apart(group)
+
+
+def _tell_apart(group: list[_Naming]) -> None:
+    """Lengthen equal names: by a folder if those differ, or else the extension, or a number."""
+    by_folder = len({naming.parents for naming in group}) > 1
+    by_extension = len({naming.extension.lower() for naming in group}) > 1
+    for number, naming in enumerate(sorted(group, key=lambda naming: naming.movie), start=1):
+        if by_folder:
+            naming.name = "_".join([*naming.parents[-1:], naming.name])
+            naming.parents = naming.parents[:-1]
+        elif by_extension:
+            naming.name += f"_{naming.extension}" if naming.extension else ""
+            naming.extension = ""
+        else:
+            naming.name += f"_{number}"

@@ -38,7 +38,9 @@ def find_blobs(frame: Array, pixel_size_um: float) -> list[Blob]:
     """The granular patches that would be at least half as wide as a small egg."""
     if not fits_field(frame.shape, pixel_size_um):
         return []
-    grain = granularity(Grid.whole(frame.shape, pixel_size_um, SEARCH_UM).resample(frame), SEARCH_UM)
+    grain = granularity(
+        Grid.whole(frame.shape, pixel_size_um, SEARCH_UM).resample(frame), SEARCH_UM
+    )
     yolk = filled(contours(yolk_mask(grain)), grain.shape)
     radius = EGG_WIDTH_UM[0] / 4 / CELL_UM
     yolk &= dilate(erode(yolk, radius), radius + 1)

@@ -86,7 +86,9 @@ class Simulation:
             image=self.microscope.image(specimen, time_s, self._drift(time_s)),
             classes=draw_classes(regions, self.pixel_size_um),
             cells=cells.labels.astype(np.uint8),
-            nuclei={n.name: self.in_pixels(n.centre, time_s) for n in contents.nuclei if n.rim == 1},
+            nuclei={
+                n.name: self.in_pixels(n.centre, time_s) for n in contents.nuclei if n.rim == 1
+            },
         )
 
     def _drift(self, time_s: float) -> complex:

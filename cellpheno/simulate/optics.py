@@ -84,7 +84,9 @@ class Microscope:
             moved = sample(granules, self.xy + (flow_um - drift) / self.pixel_size_um)
             texture += moved * float(np.cos(time_s / 60 + layer * np.pi / 3))
         ragged_um = specimen.clear_um + 0.35 * self.patches[0]
-        free = np.maximum(_step(specimen.nuclei_um, 0.2) * specimen.rim, 0.8 * _step(ragged_um, 0.4))
+        free = np.maximum(
+            _step(specimen.nuclei_um, 0.2) * specimen.rim, 0.8 * _step(ragged_um, 0.4)
+        )
         cleared: Array = 0.85 * texture * (1 - (1 - faint) * free)
         return cleared
 

@@ -41,6 +41,11 @@ def _open_file(path: Path, selection: Selection) -> Movie:
 
 def _open_folder(folder: Path, selection: Selection) -> Movie:
     series = find_series(folder)
+    if len(series.files) > 1 and 1 not in np.diff(series.ticks):
+        raise DataError(
+            f"{folder}: the numbers of {series.files[0].name}, {series.files[1].name} and the rest "
+            "do not count frames, as no two are one step apart. Number the files 1, 2, 3 and so on."
+        )
     ticks = _chosen_ticks(folder, series.ticks, selection.frames)
     files = series.files[selection.frames]
     first = _single_frame(files[0], selection)
@@ -83,7 +88,8 @@ def _single_frame(file: Path, selection: Selection) -> Timeline:
     if len(timeline.images) > 1:
         raise DataError(
             f"{file}: holds {len(timeline.images)} images, so its folder is not one movie. Give "
-            "the file itself or, if each file is a z-stack, --axes TZYX and --plane."
+            "the file itself or, if each file is one time point, --axes TZYX and --plane, "
+            "or --axes TCYX and --channel."
         )
     return timeline
 

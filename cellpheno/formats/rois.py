@@ -81,8 +81,8 @@ def _contents(path: Path) -> Iterator[tuple[str, bytes]]:
     """The stem and bytes of each ROI file."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
-            for member in archive.namelist():
-                name = PurePosixPath(member)
+            for member in archive.infolist():  # Not by name, which two members may share.
+                name = PurePosixPath(member.filename)
                 if name.suffix.lower() == ".roi" and not is_hidden(name):
                     with archive.open(member) as packed:
                         yield name.stem, packed.read(_MAX_BYTES)

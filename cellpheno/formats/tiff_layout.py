@@ -34,6 +34,8 @@ class Layout:
 def find_layout(path: Path, tiff: TiffFile) -> Layout:
     """The one stack of a TIFF. A file that was cut short, or has several stacks, is an error."""
     _check_last_page(path, tiff)
+    if _belies_imagej_header(tiff):
+        return _page_by_page(path, tiff)
     series = [one for one in tiff.series if not one.keyframe.is_reduced] or tiff.series
     first = series[0]
     # A writer that appends frame by frame leaves a series for each.
@@ -66,6 +68,24 @@ def _check_last_page(path: Path, tiff: TiffFile) -> None:
         raise damaged(path, f"it breaks off after page {len(tiff.pages)}")
 
 
+def _imagej_axes(tiff: TiffFile) -> list[tuple[str, int]]:
+    """The stack that an ImageJ header claims; one image if there is no such header."""
+    imagej = tiff.imagej_metadata or {}
+    keys = {"T": "frames", "Z": "slices", "C": "channels"}
+    named = [(letter, imagej[key]) for letter, key in keys.items() if imagej.get(key, 1) > 1]
+    return named or [("I", imagej.get("images", 1))]
+
+
+def _belies_imagej_header(tiff: TiffFile) -> bool:
+    """Whether the pages are not those claimed. tifffile would drop the rest, or fail."""
+    if not tiff.is_imagej or tiff.is_ome or tiff.is_mmstack:
+        return False
+    claimed = dict(_imagej_axes(tiff))
+    if len(tiff.pages) == 1 and tiff.pages.first.is_final and "I" not in claimed:
+        return False  # tifffile finds the images that run on from a lone page, if an axis is named.
+    return math.prod(claimed.values()) != len(tiff.pages)
+
+
 def _page_by_page(path: Path, tiff: TiffFile) -> Layout:
     """The pages in file order, for a file with no description or one that it does not live up to.
 
@@ -77,13 +97,12 @@ def _page_by_page(path: Path, tiff: TiffFile) -> Layout:
     others = (page.aspage() for page in tiff.pages[1:])
     pages = [first, *(page for page in others if not page.is_reduced)]
     image = list(zip(first.axes, first.shape, strict=True))
-    imagej = tiff.imagej_metadata or {}
-    claimed = [
-        (letter, imagej.get(key, 1))
-        for letter, key in (("T", "frames"), ("Z", "slices"), ("C", "channels"))
-    ]
-    if math.prod(length for _, length in claimed) <= len(pages):
+    claimed = _imagej_axes(tiff)
+    total = math.prod(length for _, length in claimed)
+    if total <= len(pages) and len(claimed) == 1 and claimed[0][0] != "C":
         return Layout([("I", len(pages)), *image], pages, len(pages))
+    if total < len(pages):  # Read as time, these pages would alternate between channels or planes.
+        raise damaged(path, f"the header claims {total} images; {len(pages)} are there")
     count = len(pages) if len(pages) > 1 else _count_without_headers(path, first)
     return Layout([*claimed, *image] if count > 1 else image, pages, count)
 

@@ -15,6 +15,8 @@ from cellpheno.formats.source import Source
 
 # Naming the demuxer keeps ffmpeg from playlists. An edit list would hide or repeat stored frames.
 _DEMUXERS = {"AVI": ("-f", "avi"), "MOV": ("-f", "mov", "-ignore_editlist", "1")}
+# Made grey directly, a palette loses levels. Offered these, ffmpeg takes it through RGB instead.
+_ON_THE_WAY = "format=gray|gray16be|rgb24|rgb48be|yuv420p|yuv422p|yuv444p|yuvj420p|yuvj422p"
 _UNEVEN = 1.5  # A frame shown this many times as long as most may stand for a dropped one.
 
 
@@ -27,7 +29,7 @@ def open_video(path: Path, kind: str) -> Source:
     with reading(path):
         _check_whole(path, kind)
         height, width, times = _list_frames(path, source)
-    durations = np.diff(np.sort(times))
+    durations = np.diff(times)
     notes = []
     if len(durations) and durations.max() > _UNEVEN * np.median(durations):
         notes.append("the frames play for uneven times; they are taken as one interval apart")
@@ -36,7 +38,8 @@ def open_video(path: Path, kind: str) -> Source:
         wanted = set(numbers)
         # ffmpeg would rescale a frame of another size in silence. A crop to no width stops it.
         same_size = f"crop=w='iw*eq(iw,{width})*eq(ih,{height})':exact=1"
-        output = ("-vf", same_size, "-fps_mode", "passthrough", "-c:v", "pgm", "-f", "image2pipe")
+        filters = f"{same_size},{_ON_THE_WAY},scale"
+        output = ("-vf", filters, "-fps_mode", "passthrough", "-c:v", "pgm", "-f", "image2pipe")
         with reading(path), running(*source, *output, "pipe:") as ffmpeg:
             for number in range(numbers[-1] + 1):
                 frame = _next_pgm(ffmpeg.stdout)
@@ -71,12 +74,12 @@ def _check_whole(path: Path, kind: str) -> None:
 
 
 def _list_frames(path: Path, source: Sequence[str]) -> tuple[int, int, list[int]]:
-    """The height and width, and the playback time of each stored frame."""
+    """The height and width, and the decoding time of each stored frame."""
     with running(*source, "-c", "copy", "-f", "framecrc", "pipe:") as ffmpeg:
         listing = ffmpeg.stdout.read().decode()
         if cause := ffmpeg.failure():
             raise damaged(path, "it has no video" if "matches no streams" in cause else cause)
-    times = [int(time) for time in re.findall(r"^0, *-?\d+, *(-?\d+),", listing, re.MULTILINE)]
+    times = [int(time) for time in re.findall(r"^0, *(-?\d+),", listing, re.MULTILINE)]
     size = re.search(r"#dimensions 0: (\d+)x(\d+)\s+#sar 0: (\d+)/(\d+)", listing)
     if size is None or not times:
         raise damaged(path, "it has no frame")

@@ -51,10 +51,11 @@ def write_label_tiff(
         metadata["unit"] = "um"
     if interval_s is not None:
         metadata["finterval"] = interval_s
+    remaining = iter(frames)
     with writing(path):
         tifffile.imwrite(
             path,
-            (frame.astype(dtype, copy=False) for frame in frames),
+            (_as_page(next(remaining, None), shape, dtype) for _ in range(shape[0])),
             shape=shape,
             dtype=dtype,
             imagej=True,
@@ -63,6 +64,18 @@ def write_label_tiff(
             metadata=metadata,
             software=SOFTWARE,
         )
+    if next(remaining, None) is not None:
+        raise ValueError(f"there are more frames than the shape {shape} holds")
+
+
+def _as_page(frame: Array | None, shape: tuple[int, int, int], dtype: DTypeLike) -> Array:
+    """A frame as `dtype`. Unchecked, label 257 would be written as label 1."""
+    if frame is None or frame.shape != shape[1:]:
+        raise ValueError(f"the frames do not make up the shape {shape}")
+    page = frame.astype(dtype, copy=False)
+    if not np.array_equal(page, frame):
+        raise ValueError(f"labels from {frame.min()} to {frame.max()} do not fit in {page.dtype}")
+    return page
 
 
 def write_video(path: Path, frames: Iterable[Array], *, suffix: str, fps: float) -> None:

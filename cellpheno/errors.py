@@ -7,3 +7,7 @@ class DataError(Exception):
 
 class UsageError(Exception):
     """The options do not make sense, or ask for what this machine lacks. The exit status is 2."""
+
+
+class ContentError(DataError):
+    """A method cannot use its arrays. Whoever opened their file adds its name."""

@@ -32,6 +32,11 @@ class Grid:
         return round(height * (1 / self.step)), round(width * (1 / self.step))
 
     @property
+    def pixel_size_um(self) -> float:
+        """The size of a source pixel, stated or estimated."""
+        return self.scale_um / self.step
+
+    @property
     def source_shape(self) -> tuple[int, int]:
         return self.source_height, self.source_width
 

@@ -27,7 +27,7 @@ from cellpheno.morphology import (
 )
 from cellpheno.preprocess.contrast import normalise
 from cellpheno.preprocess.method import Preprocessing
-from cellpheno.simulate.cells import DAUGHTERS, NAMES
+from cellpheno.lineage import DAUGHTERS, NAMES
 
 NUCLEI = json.loads(Path(__file__).with_name("nuclei.json").read_text())
 MOVIE_UM, STILL_UM = 0.1017, 0.255

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from cellpheno.convnet.unet import UNet
-from cellpheno.errors import DataError
+from cellpheno.errors import ContentError
 from cellpheno.model import Model
 
 Network = UNet
@@ -14,7 +14,7 @@ ARCHITECTURES = {"unet": UNet}
 
 def new_network(arch: str, classes: int) -> Network:
     if arch not in ARCHITECTURES:
-        raise DataError(f"the architecture {arch!r} is unknown to this version; upgrade cellpheno")
+        raise ContentError(f"the architecture {arch!r} is unknown to this version; upgrade cellpheno")
     return ARCHITECTURES[arch](classes)
 
 

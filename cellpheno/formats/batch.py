@@ -77,12 +77,18 @@ class _Naming:
     extension: str
 
 
+def stem_of(movie: Path) -> str:
+    """A movie's name where no other has it."""
+    full = Path(os.path.normpath(movie.absolute()))
+    return full.name if movie.is_dir() else full.stem
+
+
 def _by_name(movies: list[Path]) -> dict[str, Path]:
     namings = []
     for movie in movies:
         full = Path(os.path.normpath(movie.absolute()))
-        stem, extension = (full.name, "") if movie.is_dir() else (full.stem, full.suffix[1:])
-        namings.append(_Naming(movie, stem, full.parent.parts[1:], extension))
+        extension = "" if movie.is_dir() else full.suffix[1:]
+        namings.append(_Naming(movie, stem_of(movie), full.parent.parts[1:], extension))
     while True:
         groups = defaultdict(list)
         for naming in namings:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cellpheno.arrays import Array, Stack, spread
-from cellpheno.errors import DataError
+from cellpheno.errors import ContentError
 from cellpheno.grid import Grid
 from cellpheno.preprocess import locate
 from cellpheno.preprocess.contrast import normalise
@@ -39,14 +39,14 @@ def survey(frames: Stack, pixel_size_um: float | None, preprocessing: Preprocess
     samples = [frames[index] for index in spread(len(frames), SURVEYED_FRAMES)]
     shape, scale_um = samples[0].shape, preprocessing.scale_um
     if min(shape) < SMALLEST_SIDE:
-        raise DataError(f"frames of {shape[1]} x {shape[0]} pixels cannot show an embryo")
+        raise ContentError(f"frames of {shape[1]} x {shape[0]} pixels cannot show an embryo")
     size_um = pixel_size_um
     if size_um is None or not locate.shows_eggs(samples, size_um):
         size_um = locate.estimate_pixel_size(samples) or size_um
     if size_um is None:
         size_um = min(scale_um, locate.FIELD_UM[1] / max(shape))  # no egg, so any scale will do
     elif not locate.fits_field(shape, size_um):
-        raise DataError(
+        raise ContentError(
             f"at {size_um:g} µm a pixel the field is {shape[1] * size_um:g} x {shape[0] * size_um:g}"
             f" µm, outside the limits of {locate.FIELD_UM[0]:g} to {locate.FIELD_UM[1]:g} µm;"
             " check --pixel-size"

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cellpheno.arrays import Array
+from cellpheno.lineage import DAUGHTERS, NAMES
 from cellpheno.morphology import depth, seams, signed_depth
 from cellpheno.simulate.plan import Mitosis, Plan, ease, ramp
 
-NAMES = ("P0", "AB", "P1", "ABa", "ABp", "EMS", "P2")  # a cell's label is its index plus one
-DAUGHTERS = {"P0": ("AB", "P1"), "AB": ("ABa", "ABp"), "P1": ("EMS", "P2")}
 # Centres at four cells, in half-lengths and half-widths: the rhombus, in which ABa misses P2.
 RHOMBUS = {"ABa": -0.62 - 0.12j, "ABp": 0.5j - 0.02, "EMS": 0.08 - 0.55j, "P2": 0.7 + 0.1j}
 SHELL_GAP_UM = 0.5  # between the cells and the shell's line where they press on it
@@ -27,7 +26,7 @@ class Cells:
 
     shell_um: Array  # signed distance to the shell, positive inside
     body_um: Array  # the same for the surface of the cells
-    labels: Array
+    labels: Array  # a cell's place in `lineage.NAMES`, from 1
     walls: Array  # mask of the walls, closed or not
     territory: dict[str, Array]  # where each cell is, was or will be
     axis: dict[str, complex]  # the direction in which each cell divides

@@ -20,7 +20,7 @@ FAR_UM = -20.0  # a signed distance that is well outside
 class Frame:
     image: Array  # 8-bit
     classes: Array
-    cells: Array  # labelled by `cells.NAMES`
+    cells: Array  # labelled by `lineage.NAMES`
     nuclei: dict[str, tuple[float, float]]  # x, y in pixels, of those with an envelope
 
 

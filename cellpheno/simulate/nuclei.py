@@ -6,7 +6,8 @@ from math import inf
 import numpy as np
 
 from cellpheno.arrays import Array
-from cellpheno.simulate.cells import DAUGHTERS, Cells
+from cellpheno.lineage import DAUGHTERS
+from cellpheno.simulate.cells import Cells
 from cellpheno.simulate.plan import Mitosis, Plan, ease, ramp
 
 FIRST_RADIUS_UM = 1.6

@@ -1,0 +1,5 @@
+"""`python -m cellpheno`."""
+
+from cellpheno.cli.main import main
+
+main()

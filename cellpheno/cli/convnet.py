@@ -1,0 +1,81 @@
+"""`cellpheno convnet train` and `cellpheno convnet apply`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from cellpheno.cli import options as o
+from cellpheno.errors import UsageError
+
+app = typer.Typer(name="convnet", help="Give each pixel a probability for each class, into /probs.")
+DEFAULT_MINUTES = 10
+
+
+@app.command()
+def apply(
+    source: o.Input = o.STREAM,
+    output: o.Out = o.STREAM,
+    model: Annotated[Path | None, typer.Option(help="A network; by default the bundled one.")] = None,
+    name: Annotated[
+        str | None, typer.Option("--as", metavar="NAME", help="Write /probs_NAME, beside /probs.")
+    ] = None,
+    device: o.Device = "cpu",
+    threads: o.Threads = None,
+    force: o.Force = False,
+) -> None:
+    """Run a network on every frame.
+
+    A file that has no /image is first preprocessed as the model needs. One that was preprocessed
+    in another way is refused.
+
+    Example: cellpheno convnet apply embryo.h5 -o probs.h5
+    """
+    from cellpheno.stages.infer import Apply
+    from cellpheno.store.models import read_model
+    from cellpheno.store.movie import extending
+
+    if name is not None and not re.fullmatch(r"[\w-]+", name):
+        raise UsageError(f"--as {name}: use only letters, digits, _ and -")
+    dataset = f"probs_{name}" if name else "probs"
+    claimed = o.claim_file(output, [source, model], force)
+    stage = Apply(read_model(model, "convnet"), o.use_torch(device, threads))
+    with extending(source, claimed, dataset) as movie:
+        stage(movie, dataset)
+
+
+@app.command()
+def train(
+    sources: o.Inputs = None,
+    output: o.Out = o.STREAM,
+    arch: Annotated[Literal["unet"], typer.Option(help="The architecture.")] = "unet",
+    minutes: o.Minutes = None,
+    steps: o.Steps = None,
+    seed: o.Seed = 0,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from OUTPUT.checkpoint, if there is one.")
+    ] = False,
+    device: o.Device = "cpu",
+    threads: o.Threads = None,
+    force: o.Force = False,
+) -> None:
+    """Train a network on files that have /truth.
+
+    Training lasts 10 minutes unless --minutes or --steps says otherwise. Every 30 seconds it
+    saves OUTPUT.checkpoint, which it removes when the model is written.
+
+    Example: cellpheno convnet train labelled/*.h5 --minutes 5 -o network.h5
+    """
+    from cellpheno.budget import Budget
+    from cellpheno.convnet.train import new_model
+    from cellpheno.stages.train import read_examples, train_convnet
+
+    paths = sources or [o.STREAM]
+    claimed, where = o.claim_file(output, [*paths], force, "convnet"), o.use_torch(device, threads)
+    if resume and claimed.is_stream:
+        raise UsageError("--resume: give -o FILE, beside which the checkpoint lies")
+    examples, preprocessing, target = read_examples(paths)
+    budget = Budget(minutes or (None if steps else DEFAULT_MINUTES), steps)
+    start = new_model(arch, preprocessing, target, seed)
+    train_convnet(examples, start, budget, where, claimed, resume=resume, inputs=paths)

@@ -1,0 +1,1 @@
+"""Energy-based clean-up of label images (thesis, chapter 4)."""

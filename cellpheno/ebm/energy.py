@@ -1,0 +1,65 @@
+"""The energy of a label image Y, given a network's probabilities p:
+
+    E(Y) = λ Σ_sites −log p(Y) + Σ_places Σ_k g(u_k)
+
+u_k is the k-th linear constraint on the one-hot labels of a 5 x 5 window, and g its price.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from cellpheno import classes
+
+CONSTRAINTS = 40
+WINDOW = 5
+REACH = WINDOW - 1  # the furthest site that shares a window with another
+PATCH = 2 * REACH + 1
+
+
+def price(response: Tensor) -> Tensor:
+    """u² / (1 + u²): zero where a constraint holds, and bounded, so a true edge can break it."""
+    squared = response.square()
+    return squared / (1 + squared)
+
+
+def surprise(probs: Tensor) -> Tensor:
+    """−log p of probabilities in 255ths. Half a step keeps it finite."""
+    return -torch.log((probs.float() + 0.5) / 255.5)
+
+
+def constraint_energy(labels: Tensor, kernels: Tensor, biases: Tensor) -> Tensor:
+    """The second term for each of N label images (N, Y, X), over the windows that fit in it."""
+    one_hot = functional.one_hot(labels.long(), classes.COUNT).permute(0, 3, 1, 2).float()
+    return price(functional.conv2d(one_hot, kernels, biases)).sum((1, 2, 3))
+
+
+class Increments:
+    """The change in the second term when one site changes, from the 25 windows that hold it.
+
+    A window's response is the sum of its five rows' shares, and a row of five labels has only 6⁵
+    forms, so the shares are looked up.
+    """
+
+    def __init__(self, kernels: Tensor, biases: Tensor) -> None:
+        device = kernels.device
+        self.places = classes.COUNT ** torch.arange(WINDOW, device=device)
+        forms = torch.arange(classes.COUNT**WINDOW, device=device)
+        rows = functional.one_hot(forms[:, None] // self.places % classes.COUNT).float()
+        shares = torch.einsum("fxc,kcyx->yfk", rows, kernels) + biases / WINDOW
+        self.shares = shares.reshape(-1, len(kernels)).contiguous()
+        self.first_of_row = torch.arange(WINDOW, device=device) * len(forms)
+        # A patch's centre is at the far corner of its first window, hence the flip.
+        centre = kernels.flip(2, 3).permute(1, 2, 3, 0).flatten(1)
+        self.change = (centre[None] - centre[:, None]).flatten(0, 1)
+
+    def of(self, patches: Tensor, new: Tensor) -> Tensor:
+        """For patches (N, 9, 9), the change if each one's centre took its `new` label."""
+        forms = (patches.unfold(2, WINDOW, 1) * self.places).sum(-1)
+        rows = (forms.unfold(1, WINDOW, 1) + self.first_of_row).reshape(-1, WINDOW)
+        before = functional.embedding_bag(rows, self.shares, mode="sum").view(len(patches), -1)
+        old = patches[:, REACH, REACH].long()
+        after = self.change.index_select(0, old * classes.COUNT + new).add_(before)
+        # The price is 1 − 1 / (1 + u²), and the ones cancel.
+        kept, changed = (u.square_().add_(1).reciprocal_().sum(1) for u in (before, after))
+        return kept - changed

@@ -1,0 +1,102 @@
+"""The `ebm train` stage: learn the constraints by the thesis's margin loss (4.1)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.lib.stride_tricks import sliding_window_view
+from torch import Tensor
+
+from cellpheno import classes
+from cellpheno.arrays import Array, spread
+from cellpheno.budget import Budget
+from cellpheno.ebm.clean import SURE, Cleaner
+from cellpheno.ebm.energy import CONSTRAINTS, PATCH, REACH, WINDOW, constraint_energy
+from cellpheno.errors import ContentError
+from cellpheno.labels.score import PixelScore
+from cellpheno.model import Model
+
+BATCH = 256
+RATE = 0.01
+PATCHES = 200_000
+C1, C2 = 20.0, 0.1
+ASSOCIATIONS = (2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0)
+TUNING_FRAMES = 200
+TOLERANCE = 0.001  # of recall and IoU
+
+
+def margin_loss(right: Tensor, wrong: Tensor) -> Tensor:
+    """E(right) + c1 exp(−c2 E(best wrong)), for energies (N,) and (rivals, N)."""
+    return (right + C1 * torch.exp(-C2 * wrong.amin(0))).mean()
+
+
+class Training:
+    """A run on frames of probabilities (class, Y, X) and their truth (Y, X)."""
+
+    def __init__(
+        self, examples: Sequence[tuple[Array, Array]], budget: Budget, device: torch.device, seed: int
+    ) -> None:
+        self.examples, self.budget, self.device, self.seed = examples, budget, device, seed
+        self.rng = np.random.default_rng(seed)
+        start = self.rng.normal(0, 0.05, (CONSTRAINTS, classes.COUNT, WINDOW, WINDOW))
+        self.kernels = torch.tensor(start, dtype=torch.float32, device=device, requires_grad=True)
+        self.biases = torch.zeros(CONSTRAINTS, device=device, requires_grad=True)
+        share = PATCHES // len(examples) + 1
+        patches = np.concatenate([_patches(*pair, share, self.rng) for pair in examples])
+        if not len(patches):
+            raise ContentError("the network is in doubt at no labelled pixel; label more frames")
+        self.patches = torch.from_numpy(patches).to(device)
+
+    def steps(self) -> Iterator[float]:
+        """Train until the budget is spent, yielding each step's loss."""
+        optimizer = torch.optim.Adam([self.kernels, self.biases])
+        while (progress := self.budget.progress) < 1:
+            batch = self.patches[torch.from_numpy(self.rng.integers(len(self.patches), size=BATCH))]
+            batch = batch.rot90(self.budget.steps_done % 4, (2, 3))
+            batch = batch.flip(3) if self.budget.steps_done % 8 < 4 else batch
+            energies = constraint_energy(batch.flatten(0, 1), self.kernels, self.biases)
+            right, *wrong = energies.view(BATCH, -1).T
+            loss = margin_loss(right, torch.stack(wrong))
+            optimizer.zero_grad()
+            torch.autograd.backward(loss)
+            optimizer.param_groups[0]["lr"] = RATE * (1 - progress)
+            optimizer.step()
+            self.budget.steps_done += 1
+            yield loss.item()
+
+    def model(self) -> Model:
+        """The model, with the association weight that leaves the fewest specks and harms nothing."""
+        weights = {"kernels": self.kernels, "biases": self.biases}
+        arrays = {name: value.detach().cpu().numpy() for name, value in weights.items()}
+        model = Model("ebm", {"seed": self.seed, "steps": self.budget.steps_done}, arrays)
+        frames = [self.examples[index] for index in spread(len(self.examples), TUNING_FRAMES)]
+        plain = PixelScore.of((probs.argmax(0), truth) for probs, truth in frames)
+        for association in ASSOCIATIONS:
+            model = replace(model, settings=model.settings | {"association": association})
+            cleaner = Cleaner(model, self.device)
+            score = PixelScore.of((next(cleaner.clean([probs])), truth) for probs, truth in frames)
+            if (
+                score.mean_iou >= plain.mean_iou - TOLERANCE
+                and not score.recall(classes.WALL) < plain.recall(classes.WALL) - TOLERANCE
+            ):
+                break
+        return model
+
+
+def _patches(probs: Array, truth: Array, count: int, rng: np.random.Generator) -> Array:
+    """Around some doubtful sites, the truth and two wrong answers: (N, 3, 9, 9)."""
+    if min(truth.shape) < PATCH:
+        return np.zeros((0, 3, PATCH, PATCH), np.uint8)
+    truths, guesses = (sliding_window_view(a, (PATCH, PATCH)) for a in (truth, probs.argmax(0)))
+    inner = probs[:, REACH:-REACH, REACH:-REACH]
+    y, x = rng.permutation(np.argwhere(inner.max(0) < SURE))[:count].T
+    right, guess, odds = truths[y, x], guesses[y, x], inner[:, y, x].T.astype(int)
+    centre = right[:, REACH, REACH]
+    odds[np.arange(classes.COUNT) == centre[:, None]] = -1
+    rival = odds.argmax(1)
+    slipped, guess = right.copy(), guess.astype(np.uint8)
+    slipped[:, REACH, REACH] = guess[:, REACH, REACH] = rival
+    labelled = (right != classes.UNLABELLED).all((1, 2))
+    patches: Array = np.stack([right, slipped, guess], 1)[labelled]
+    return patches

@@ -1,0 +1,85 @@
+"""Which lines across a cell are divisions. One frame cannot tell them from a pseudocleavage."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cellpheno.arrays import Array
+from cellpheno.fit.evidence import View
+from cellpheno.fit.lineage import Lineage, Split
+from cellpheno.fit.mitosis import LEAST_NUCLEUS_UM2, contents, shows_spindle
+from cellpheno.fit.partition import carry, contacts, find_basins
+from cellpheno.fit.series import between
+
+CLOSED_UM = 2.0  # a wall that lacks no more than this, beyond its usual lack, looks closed
+SETTLED_S = 300.0  # no furrow stands half open for so long, so such a wall is closed but faint
+SPINDLE_WITHIN_S = 400.0
+LONGEST_PSEUDOCLEAVAGE_S = 500.0
+HELD_S = 300.0  # a wall that stayed closed for so long did divide the cell, even if it then fails
+
+
+def settle_divisions(views: Sequence[View], lineage: Lineage) -> None:
+    """Leave only true divisions in a lineage, each starting when its wall closes."""
+    for split in reversed(list(lineage.splits)):
+        closed = _closing(views, lineage, split)
+        stop = len(views) if split.end is None else split.end
+        lineage.fuse(split, max(split.start, stop if closed is None else closed))
+        if closed is None:
+            lineage.splits.remove(split)
+        elif closed < split.start:
+            _carry_back(views, lineage, split)
+
+
+def _closing(views: Sequence[View], lineage: Lineage, split: Split) -> int | None:
+    """The view in which the wall closed: 0 if before the movie, None if never."""
+    times_s = np.array([view.time_s for view in views])
+    stop = len(views) if split.end is None else split.end
+    watched = range(split.start, min(stop, between(times_s, split.start, 0, 2 * SETTLED_S).stop))
+    sides = np.zeros(256, np.uint8)
+    for side, daughter in enumerate(split.daughters, start=1):
+        sides[lineage.family(daughter)] = side
+    lacks_um = np.array([_lack_um(sides[lineage.labels[i]], views[i].wall()) for i in watched])
+    lasts_s = times_s[stop - 1] - times_s[split.start]
+    usual_um = float(np.median(lacks_um[len(lacks_um) // 3 :]))
+    if lasts_s < SETTLED_S:
+        usual_um = min(usual_um, CLOSED_UM)
+    shut = np.flatnonzero(lacks_um <= usual_um + CLOSED_UM)
+    if any(other.mother in split.daughters for other in lineage.splits):
+        lasts_s = np.inf
+    elif not len(shut):
+        # A still has no course to judge by, and its walls are seldom whole.
+        return 0 if len(views) == 1 and len(lineage.present(0)) > 2 else None
+    closed = split.start + int(shut[0] if len(shut) else 0)
+
+    recent = between(times_s, closed, SPINDLE_WITHIN_S, 0)
+    areas_um2 = contents(views[recent], lineage.labels[recent], lineage.family(split.mother))
+    after_mitosis = shows_spindle(*areas_um2).any()
+    if split.end is not None:
+        held = times_s[stop - 1] - times_s[closed] >= HELD_S
+        return closed if after_mitosis and held else None
+    if after_mitosis or closed == 0:
+        return closed
+    # With no spindle before it, it is a wall that was there and did not show, or none at all.
+    if split.start and lasts_s < LONGEST_PSEUDOCLEAVAGE_S and len(lineage.present(closed)) == 2:
+        return None
+    if split.start == 0 or split.mother in lineage.present(0):
+        nucleated = np.median(areas_um2[0]) >= LEAST_NUCLEUS_UM2
+        return 0 if nucleated else closed
+    return closed if lasts_s >= SETTLED_S else None
+
+
+def _lack_um(sides: Array, wall: Array) -> float:
+    """How much of the line between sides 1 and 2 has no wall."""
+    length, support = contacts(sides, np.clip(2.5 * wall - 0.75, 0, 1))
+    return float((length - support).sum() / 2)
+
+
+def _carry_back(views: Sequence[View], lineage: Lineage, split: Split) -> None:
+    """Draw a wall in the views before it first showed."""
+    for index in reversed(range(split.start)):
+        view, labels, later = views[index], lineage.labels[index], lineage.labels[index + 1]
+        own = labels == split.mother
+        daughters = later * np.isin(later, split.daughters)
+        labels[own] = carry(daughters, find_basins(view) * own, view.wall())[own]
+        lineage.guessed.add(index)
+    split.start = 0

@@ -1,0 +1,76 @@
+"""What the fit looks at: class probabilities on a coarse grid, in a window that follows an egg."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from cellpheno import classes
+from cellpheno.arrays import Array
+from cellpheno.grid import Grid
+
+# Averaged probabilities place an edge to a fraction of a pixel, so a finer grid only costs time.
+PIXEL_UM = 0.5
+PIXEL_UM2 = PIXEL_UM**2
+HALF = 128  # a probability of one half, in 255ths
+
+
+def coarse_grid(grid: Grid) -> Grid:
+    return replace(grid, step=grid.step * PIXEL_UM / grid.scale_um, scale_um=PIXEL_UM)
+
+
+def coarsen(image: Array, scale_um: float) -> Array:
+    factor = scale_um / PIXEL_UM
+    return cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+
+
+def combine(probs: Array | None, labels: Array | None, scale_um: float) -> Array:
+    """Coarse probabilities (class, Y, X) in 255ths, from either input or both.
+
+    Where the clean-up overruled the network, the two classes trade probabilities. Elsewhere the
+    network's doubt is kept, since a faint wall is never the likeliest class.
+    """
+    if probs is None:
+        assert labels is not None
+        probs = (labels == np.arange(classes.COUNT)[:, None, None]) * np.uint8(255)
+    elif labels is not None:
+        highest = probs.max(0)
+        overruled = np.zeros(labels.shape, bool)
+        for index, plane in enumerate(probs):
+            overruled |= (labels == index) & (plane < highest)
+        y, x = np.divmod(np.flatnonzero(overruled), labels.shape[1])
+        probs = probs.copy()
+        probs[probs[:, y, x].argmax(0), y, x] = probs[labels[y, x], y, x]
+        probs[labels[y, x], y, x] = highest[y, x]
+    return np.stack([coarsen(plane, scale_um) for plane in probs])
+
+
+@dataclass
+class View:
+    """One embryo in one frame."""
+
+    frame: int
+    time_s: float
+    corner: Array  # x, y of the window in the coarse grid
+    probs: Array  # (class, Y, X) in 255ths; other embryos are outside
+    body: Array  # mask of the cells
+    cut: bool  # whether they reach the edge of the image
+
+    def p(self, *indices: int) -> Array:
+        """The probability of any of these classes."""
+        total: Array = self.probs[list(indices)].sum(0, np.float32) / 255
+        return total
+
+    def wall(self) -> Array:
+        """The wall's probability within a pixel, so that a line beside its crest counts fully."""
+        return cv2.dilate(self.p(classes.WALL), np.ones((3, 3), np.uint8))
+
+
+def window(image: Array, corner: Array, shape: tuple[int, ...], fill: int = 0) -> Array:
+    """The part of an image's last two axes from an x, y corner, filled beyond its edges."""
+    (x, y), (height, width) = corner.tolist(), shape
+    part = np.full((*image.shape[:-2], height, width), fill, image.dtype)
+    top, left = max(y, 0), max(x, 0)
+    inside = image[..., top : max(y + height, 0), left : max(x + width, 0)]
+    part[..., top - y :, left - x :][..., : inside.shape[-2], : inside.shape[-1]] = inside
+    return part

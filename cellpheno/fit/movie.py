@@ -1,0 +1,164 @@
+"""The `fit` stage: every embryo of a movie, outlined and named."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from cellpheno.arrays import Array, Stack
+from cellpheno.calibration import Calibration
+from cellpheno.fit import polarity
+from cellpheno.fit.course import PAST_FOUR, Course, follow
+from cellpheno.fit.eggs import find_embryos
+from cellpheno.fit.events import list_events
+from cellpheno.fit.evidence import PIXEL_UM, View, coarse_grid
+from cellpheno.fit.mitosis import Mitosis
+from cellpheno.fit.names import female_by_place, name_cells, name_nuclei
+from cellpheno.fit.nuclei import Track
+from cellpheno.fit.outlines import Outline, outline_all
+from cellpheno.fit.result import Embryo, Part
+from cellpheno.fit.shell import Pictures, fit_shell
+from cellpheno.grid import Grid
+
+# With no clock, time is first reckoned from a common interval, and then from the mitoses.
+ASSUMED_INTERVAL_S = 15.0
+MITOSIS_S = 300.0  # from envelope breakdown to division
+CLOCK_TOLERANCE = 1.5
+DOUBTFUL_SHARE = 0.25  # of the frames
+LEAST_CERTAINTY = 0.8  # the mean probability of the likeliest class, over the cells
+ANTERIOR_WITHIN_UM = 20.0  # of a tip; a point further off is meant for another embryo
+
+
+def fit_movie(
+    evidence: Iterable[Array],
+    images: Stack | None,
+    grid: Grid,
+    calibration: Calibration,
+    anterior_px: tuple[float, float] | None = None,
+) -> list[Embryo]:
+    """Fit each frame's `evidence.combine`. The working `images` show the shell and polar body."""
+    times_s = calibration.ticks * (calibration.interval_s or ASSUMED_INTERVAL_S)
+    pictures = None if images is None else Pictures(images, grid.scale_um)
+    labels = {"cell": count(1), "nucleus": count(1)}
+    embryos = []
+    for views in find_embryos(list(evidence), times_s):
+        course = follow(views) if calibration.interval_s else _follow_without_clock(views)
+        embryos.append(_describe(course, len(times_s), coarse_grid(grid), pictures, anterior_px, labels))
+    return embryos
+
+
+def _follow_without_clock(views: Sequence[View]) -> Course:
+    course = follow(views)
+    spans_s = [
+        course.times_s[mitosis.division] - course.times_s[mitosis.nebd]
+        for mitosis in course.mitoses
+        if mitosis.nebd is not None and mitosis.division is not None
+    ]
+    pace = MITOSIS_S / float(np.median(spans_s)) if spans_s else 1
+    if 1 / CLOCK_TOLERANCE < pace < CLOCK_TOLERANCE:
+        return course
+    return follow([replace(view, time_s=view.time_s * pace) for view in views])
+
+
+def _describe(
+    course: Course,
+    frame_count: int,
+    grid: Grid,
+    pictures: Pictures | None,
+    anterior_px: tuple[float, float] | None,
+    labels: dict[str, Iterator[int]],
+) -> Embryo:
+    views, outlines = course.views, outline_all(course)
+    surfaces: list[list[Array]] = [[] for _ in views]
+    for outline in outlines:
+        surfaces[outline.index].append(outline.points)
+    shell = fit_shell(views, [np.concatenate(each) for each in surfaces], pictures)
+    ruler = polarity.Ruler(views, shell)
+    given = None if anterior_px is None else grid.from_source(np.array(anterior_px))
+    anterior, cue, female = _orient(course, ruler, pictures, given)
+    names = name_cells(course.lineage, course.mitoses, ruler, anterior)
+
+    stages, status = [""] * frame_count, ["no_embryo"] * frame_count
+    for index, (view, stage) in enumerate(zip(views, course.stages(), strict=True)):
+        faults = {
+            PAST_FOUR: stage == PAST_FOUR,
+            "cut_by_edge": view.cut,
+            "low_confidence": index in course.lineage.guessed or _is_unclear(view),
+        }
+        stages[view.frame] = stage
+        status[view.frame] = ";".join(fault for fault, holds in faults.items() if holds) or "ok"
+    frames = [view.frame for view in views]
+    drift = np.column_stack([np.interp(range(frame_count), frames, d) for d in shell.drift.T])
+    return Embryo(
+        shell=grid.to_source(shell.outline),
+        drift=drift * grid.step,
+        poles=grid.to_source(shell.poles[:: -1 if anterior > 0 else 1]),
+        anterior_cue=cue,
+        stages=stages,
+        frame_status=status,
+        parts=_parts(course, outlines, names, female, grid, labels),
+        events=list_events(course, names),
+        flags=_flags(status),
+    )
+
+
+def _orient(
+    course: Course, ruler: polarity.Ruler, pictures: Pictures | None, given: Array | None
+) -> tuple[float, str, Track | None]:
+    """The anterior's side of the ruler, or 0; the cue that gave it; and the female pronucleus."""
+    side, female = polarity.by_pronuclei(course.pronuclei, ruler)
+    cue = "pronuclei"
+    if given is not None:
+        distances_um = np.hypot(*(ruler.shell.poles - given).T) * PIXEL_UM
+        if distances_um.min() <= ANTERIOR_WITHIN_UM:
+            told = 2.0 * distances_um.argmin() - 1
+            side, cue, female = told, "given", female if side == told else None
+    if not side:
+        larger = polarity.by_larger_cell(course.lineage, ruler)
+        lump = polarity.by_polar_body(ruler, pictures) if pictures else 0
+        # Debris can pass for a polar body, so it does not overrule the cells: it casts doubt.
+        side, cue = np.sign(lump + larger), "polar_body" if lump else "larger_cell"
+    return side, cue if side else "", female or female_by_place(course.pronuclei, ruler, side)
+
+
+def _parts(
+    course: Course,
+    outlines: list[Outline],
+    names: dict[int, str],
+    female: Track | None,
+    grid: Grid,
+    labels: dict[str, Iterator[int]],
+) -> list[Part]:
+    nuclei = name_nuclei(course.tracks, course.pronuclei, female, names)
+    mothers = {d: names[split.mother] for split in course.lineage.splits for d in split.daughters}
+    numbers: dict[int | Track | Mitosis, int] = {}
+    parts = []
+    for outline in outlines:
+        owner, cell = outline.owner, names[outline.cell]
+        if isinstance(owner, int):
+            kind, name, parent = "cell", cell, mothers.get(owner, "")
+        elif isinstance(owner, Track):
+            kind, name, parent = "nucleus", nuclei[owner], cell
+        else:
+            kind, name, parent = "spindle", cell, cell
+        if owner not in numbers:
+            numbers[owner] = next(labels["cell" if kind == "cell" else "nucleus"])
+        points = grid.to_source(outline.points).astype(np.float32)
+        parts.append(Part(course.views[outline.index].frame, kind, name, numbers[owner], parent, points))
+    return parts
+
+
+def _is_unclear(view: View) -> bool:
+    return bool(view.probs.max(0)[view.body].mean() < 255 * LEAST_CERTAINTY)
+
+
+def _flags(frame_status: list[str]) -> list[str]:
+    """The faults that enough frames have to be the embryo's."""
+    early = [status for status in frame_status if PAST_FOUR not in status]
+    if not early:
+        return [PAST_FOUR]
+    cut = np.mean(["cut_by_edge" in status for status in early])
+    poor = np.mean(["low_confidence" in status or "no_embryo" in status for status in early])
+    faults = {"cut_by_edge": cut > DOUBTFUL_SHARE, "low_confidence": poor > DOUBTFUL_SHARE}
+    return [fault for fault, holds in faults.items() if holds]

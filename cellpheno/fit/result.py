@@ -1,0 +1,38 @@
+"""What the fit says of an embryo. Points are x, y in the source's pixels; frames count from 0."""
+
+from dataclasses import dataclass
+
+from cellpheno.arrays import Array
+
+
+@dataclass
+class Part:
+    """A cell, nucleus or spindle in one frame."""
+
+    frame: int
+    kind: str
+    name: str
+    label: int  # its value in the exported image, the same for as long as it lasts
+    parent: str  # a cell's mother; the cell that holds a nucleus or spindle
+    outline: Array
+
+
+@dataclass
+class Event:
+    event: str
+    cell: str
+    frame: int | None  # None where it was not seen
+    status: str = "ok"
+
+
+@dataclass
+class Embryo:
+    shell: Array  # its outline in the first frame
+    drift: Array  # how far it has moved since, in each frame
+    poles: Array  # the tips of the shell in the first frame; the anterior first, if that is known
+    anterior_cue: str  # empty where the anterior is unknown
+    stages: list[str]  # one a frame; empty where the frame shows no embryo
+    frame_status: list[str]  # one a frame
+    parts: list[Part]
+    events: list[Event]
+    flags: list[str]  # reasons for doubt

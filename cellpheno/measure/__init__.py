@@ -1,0 +1,1 @@
+"""From fitted embryos to tables."""

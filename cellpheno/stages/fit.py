@@ -1,0 +1,29 @@
+"""/classes and /probs to /fit."""
+
+from itertools import repeat
+
+from cellpheno.arrays import each_frame
+from cellpheno.console import counted
+from cellpheno.errors import ContentError
+from cellpheno.fit.evidence import combine
+from cellpheno.fit.movie import fit_movie
+from cellpheno.store.fits import write_fit
+from cellpheno.store.movie import MovieFile
+
+
+def fit(movie: MovieFile, anterior_px: tuple[float, float] | None) -> None:
+    target = movie.attributes("classes" if "classes" in movie else "probs")["target"]
+    if target == "m2":
+        raise ContentError("its network learned m2 targets, which have no walls to fit cells to")
+    if target == "m1" and "classes" not in movie:
+        raise ContentError("its network learned m1 targets; `cellpheno ebm clean` narrows them")
+    probs = each_frame(movie["probs"]) if "probs" in movie and target == "plain" else repeat(None)
+    labels = each_frame(movie["classes"]) if "classes" in movie else repeat(None)
+    grid = movie.grid
+    evidence = counted(map(combine, probs, labels, repeat(grid.scale_um)), "fit", movie.frame_count)
+    images = movie["image"] if "image" in movie else None
+    embryos = fit_movie(evidence, images, grid, movie.calibration, anterior_px)
+    if anterior_px and not any(embryo.anterior_cue == "given" for embryo in embryos):
+        raise ContentError("--anterior is near no embryo's tip; give source pixels, x first")
+    write_fit(movie, embryos)
+    movie.record("fit", anterior_px=anterior_px)

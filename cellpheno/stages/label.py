@@ -1,0 +1,107 @@
+"""ROIs and masks to /truth."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cellpheno import classes
+from cellpheno.arrays import Array
+from cellpheno.console import counted, say
+from cellpheno.errors import ContentError, DataError
+from cellpheno.formats.faults import MAX_IMAGES
+from cellpheno.formats.masks import read_masks
+from cellpheno.formats.rois import Roi, read_rois
+from cellpheno.labels.masks import from_cells, from_values
+from cellpheno.labels.outlines import Outline, from_outlines
+from cellpheno.labels.targets import Target, to_target
+from cellpheno.preprocess.method import Preprocessing
+from cellpheno.preprocess.movie import survey
+from cellpheno.store.container import blaming, write_array
+from cellpheno.store.movie import MovieFile
+
+
+@dataclass(frozen=True)
+class Masks:
+    path: Path
+    mapping: dict[int, int] | None  # None where each value is a cell
+    frames: list[int] | None  # of the file; None for all
+
+
+def label(
+    movie: MovieFile, rois: Path | None, masks: Masks | None, target: Target, *, partial: bool
+) -> None:
+    shape = movie["frames"].shape[1:]
+    if "grid" in movie:
+        pixel_size_um = movie.grid.pixel_size_um
+    else:
+        found = survey(movie["frames"], movie.calibration.pixel_size_um, Preprocessing())
+        pixel_size_um = found.grid.pixel_size_um
+    drawn = _rois_by_frame(movie, rois) if rois else {}
+    layers = _mask_classes(movie, masks, pixel_size_um) if masks else ()
+    blank = np.zeros(shape, np.uint8)
+    stack = movie.new_stack("truth", movie.frame_count, blank, classes.UNLABELLED, target=target)
+    labelled, nuclei = [], False
+
+    def store(frame: int, truth: Array | None) -> None:
+        nonlocal nuclei
+        if in_frame := drawn.pop(frame, None):
+            outlines = [Outline(roi.name, roi.mask(shape), roi.closed) for roi in in_frame]
+            with blaming(str(rois)):
+                if stray := [outline.name for outline in outlines if not outline.mask.any()]:
+                    raise ContentError(f"the ROI {stray[0]} covers no pixel of this movie's frames")
+                truth = from_outlines(outlines, pixel_size_um, partial=partial, under=truth)
+        assert truth is not None
+        if (truth != classes.UNLABELLED).any():
+            stack[frame] = to_target(truth, target, pixel_size_um)
+            labelled.append(frame)
+            nuclei |= bool(np.isin(truth, (classes.NUCLEUS, classes.SPINDLE)).any())
+
+    for frame, truth in counted(layers, "label"):
+        store(frame, truth)
+    for frame in counted(sorted(drawn), "label", len(drawn)):
+        store(frame, None)
+    if not labelled:
+        raise ContentError("these labels cover no pixel of its frames")
+    if not nuclei:
+        say(f"{movie.name}: no nucleus is labelled, so any that show count as cytoplasm")
+    write_array(movie.h5, "truth_frames", np.array(sorted(labelled)))
+    movie.record("label", rois=rois, masks=masks and masks.path, target=target)
+
+
+def _rois_by_frame(movie: MovieFile, path: Path) -> dict[int, list[Roi]]:
+    """ROIs are placed in the source's frames, of which the file may hold only some."""
+    found = movie.attributes()
+    first, step = found.get("first_frame", 0), found.get("frame_step", 1)
+    held = range(first, first + step * movie.frame_count, step)
+    by_frame = defaultdict(list)
+    for roi in read_rois(path, MAX_IMAGES if "first_frame" in found else len(held)):
+        if roi.frame in held:
+            by_frame[held.index(roi.frame)].append(roi)
+    return by_frame
+
+
+def _mask_classes(movie: MovieFile, masks: Masks, size_um: float) -> Iterator[tuple[int, Array]]:
+    frames, shape = masks.frames or range(movie.frame_count), movie["frames"].shape[1:]
+    if max(frames) >= movie.frame_count:
+        raise ContentError(f"has no frame {max(frames)} for --at; the last is {movie.frame_count - 1}")
+    count = 0
+    for count, mask in enumerate(read_masks(masks.path), start=1):
+        if count > len(frames):
+            continue
+        with blaming(str(masks.path)):
+            if mask.shape != shape:
+                raise ContentError(
+                    f"its masks are {mask.shape[1]} x {mask.shape[0]} pixels, and the frames "
+                    f"{shape[1]} x {shape[0]}; give the masks of this movie"
+                )
+            mapping = masks.mapping
+            truth = from_values(mask, mapping, size_um) if mapping else from_cells(mask, size_um)
+        yield frames[count - 1], truth
+    if count != len(frames):
+        raise DataError(
+            f"{masks.path}: holds {count} masks for {len(frames)} frames; "
+            "give one a frame, or list their frames with --at"
+        )

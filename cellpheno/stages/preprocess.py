@@ -1,0 +1,37 @@
+"""/frames to /image."""
+
+from dataclasses import asdict
+
+from cellpheno.arrays import each_frame
+from cellpheno.console import counted, say
+from cellpheno.errors import ContentError
+from cellpheno.preprocess.method import Preprocessing
+from cellpheno.preprocess.movie import survey
+from cellpheno.store.movie import MovieFile
+
+
+def preprocess(movie: MovieFile, preprocessing: Preprocessing) -> None:
+    stated_um = movie.calibration.pixel_size_um
+    found = survey(movie["frames"], stated_um, preprocessing)
+    if stated_um is not None and not found.calibrated:
+        say(
+            f"{movie.name}: at {stated_um:g} µm a pixel nothing is of an egg's size, so no µm "
+            f"figure is given; the egg suggests about {found.grid.pixel_size_um:.2g} for --pixel-size"
+        )
+    movie.write_grid(
+        found.grid, method=preprocessing.method, calibrated=found.calibrated, shear_deg=found.shear_deg
+    )
+    images = map(found.convert, each_frame(movie["frames"]))
+    movie.write_stack("image", counted(images, "preprocess", movie.frame_count))
+    movie.record("preprocess", **asdict(preprocessing))
+
+
+def ensure_preprocessed(movie: MovieFile, wanted: Preprocessing) -> None:
+    """Preprocess a file that has not been, and refuse one that has been in another way."""
+    if "grid" not in movie:
+        preprocess(movie, wanted)
+    elif movie.preprocessing != wanted:
+        raise ContentError(
+            f"was preprocessed with {movie.preprocessing}, and the model needs {wanted}; "
+            "run `cellpheno preprocess` again with those"
+        )

@@ -1,0 +1,130 @@
+"""Labelled files to models."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from cellpheno.arrays import Array
+from cellpheno.budget import Budget
+from cellpheno.console import progress_bar, say
+from cellpheno.convnet import train as convnet
+from cellpheno.convnet.augment import Examples
+from cellpheno.ebm import train as ebm
+from cellpheno.errors import ContentError, DataError
+from cellpheno.model import Model, digest
+from cellpheno.preprocess.method import Preprocessing
+from cellpheno.preprocess.movie import survey
+from cellpheno.store.container import blaming, is_ours, name_of
+from cellpheno.store.models import read_model, write_model
+from cellpheno.store.movie import MovieFile, reading_movie
+from cellpheno.store.output import Output, claim
+
+CHECKPOINT_EVERY_S = 30.0
+
+
+def read_examples(paths: Sequence[Path]) -> tuple[list[Examples], Preprocessing, str]:
+    """The labelled frames of each file, and the preprocessing and target that all must share."""
+    sources, recipes = [], []
+    for path in paths:
+        with reading_movie(path) as movie:
+            target, frames = movie.attributes("truth")["target"], movie["truth_frames"][()]
+            if "image" in movie:
+                preprocessing, grid = movie.preprocessing, movie.grid
+                images = [movie["image"][frame] for frame in frames]
+            else:
+                preprocessing = Preprocessing()
+                found = survey(movie["frames"], movie.calibration.pixel_size_um, preprocessing)
+                grid, images = found.grid, [found.convert(movie["frames"][t]) for t in frames]
+            truths = [grid.resample_labels(movie["truth"][frame]) for frame in frames]
+            sources.append(Examples(images, truths, weight=len(frames) ** 0.5))
+            recipes.append((preprocessing, target))
+            if not sources[-1].counts.any():
+                raise ContentError("has no label near an embryo; label the embryo itself")
+            if recipes[-1] != recipes[0]:
+                raise ContentError(
+                    f"has {preprocessing} and --target {target}, unlike {name_of(paths[0])}; "
+                    "preprocess and label all the files alike"
+                )
+    return sources, *recipes[0]
+
+
+def train_convnet(
+    sources: list[Examples],
+    start: Model,
+    budget: Budget,
+    device: torch.device,
+    output: Output,
+    *,
+    resume: bool,
+    **details: Any,
+) -> None:
+    """Train, leaving a checkpoint beside the output until the model is written."""
+    arrays = [array for source in sources for array in (*source.images, *source.truths)]
+    start.settings["examples"] = digest({str(index): array for index, array in enumerate(arrays)})
+    saved = None
+    if not output.is_stream:
+        path = Path(f"{output.path}.checkpoint")
+        saved = claim(path, [], lambda found: is_ours(found, "convnet"), force=False)
+        if resume and path.exists():
+            start = _resumed(path, start)
+    training = convnet.Training(start, budget, device)
+    last_saved = time.monotonic()
+    for _ in _shown(training.steps(sources), budget, "convnet train"):
+        if saved and time.monotonic() - last_saved > CHECKPOINT_EVERY_S:
+            write_model(saved, training.checkpoint(), **details)
+            last_saved = time.monotonic()
+    write_model(output, training.model(), device=device, **details)
+    if saved:
+        with suppress(FileNotFoundError):
+            saved.path.unlink()
+
+
+def _resumed(path: Path, start: Model) -> Model:
+    checkpoint = read_model(path, "convnet")
+    for key in sorted(start.settings.keys() - {"steps", "seconds"}):
+        if checkpoint.settings.get(key) != start.settings[key]:
+            raise DataError(f"{path}: its run had other {key}; leave out --resume to start afresh")
+    say(f"{path}: going on from step {checkpoint.settings['steps']}")
+    return checkpoint
+
+
+def train_ebm(
+    examples: list[tuple[Array, Array]],
+    budget: Budget,
+    device: torch.device,
+    output: Output,
+    seed: int,
+    **details: Any,
+) -> None:
+    with blaming("the training files"):
+        training = ebm.Training(examples, budget, device, seed)
+    budget.resume(0, 0)
+    for _ in _shown(training.steps(), budget, "ebm train"):
+        pass
+    write_model(output, training.model(), device=device, **details)
+
+
+def labelled_probs(movie: MovieFile) -> list[tuple[Array, Array]]:
+    """Each labelled frame's probabilities and truth, on the working grid."""
+    targets = [movie.attributes(name)["target"] for name in ("probs", "truth")]
+    if targets[0] != targets[1]:
+        raise ContentError(
+            f"its network learned {targets[0]} targets and its truth is {targets[1]}; "
+            f"label it with --target {targets[0]}"
+        )
+    grid, frames = movie.grid, movie["truth_frames"][()]
+    return [(movie["probs"][t], grid.resample_labels(movie["truth"][t])) for t in frames]
+
+
+def _shown(losses: Iterator[float], budget: Budget, task: str) -> Iterator[float]:
+    recent = 0.0
+    with progress_bar(task, 1.0) as show:
+        for count, loss in enumerate(losses, start=1):
+            recent += (loss - recent) / min(count, 50)
+            show(budget.progress, f"step {budget.steps_done}, loss {recent:.3f}")
+            yield loss
+    say(f"{task}: {budget.steps_done} steps in {budget.seconds_done:.0f} s, loss {recent:.3f}")

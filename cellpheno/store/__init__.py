@@ -1,0 +1,1 @@
+"""Our HDF5 files: their layout, pipes, safe writes and history."""

@@ -1,0 +1,176 @@
+"""What all our HDF5 files share: the format's name and version, the history, and the checks."""
+
+import errno
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+import h5py
+import numpy as np
+
+from cellpheno import __version__
+from cellpheno.arrays import Array
+from cellpheno.errors import ContentError, DataError, UsageError
+from cellpheno.formats.faults import damaged, reading, writing
+from cellpheno.store.output import COPY_BYTES, STANDARD_STREAM, spool
+
+FORMAT = "cellpheno"
+VERSION = 1
+SIGNATURE = b"\x89HDF\r\n\x1a\n"
+# HDF5 1.10 is the first to checksum all its own structures, and is what Fiji reads.
+LIBRARY_VERSIONS = ("v110", "v110")
+KINDS = {"movie": "a movie", "convnet": "a network model", "ebm": "an EBM model"}
+WRITE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE, errno.EROFS}
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_STREAM else str(path)
+
+
+@contextmanager
+def creating(file: IO[bytes], kind: str) -> Iterator[h5py.File]:
+    """A new file of ours. Going through a file object, HDF5 takes no lock."""
+    with h5py.File(file, "w", libver=LIBRARY_VERSIONS, rdcc_nbytes=0) as h5:
+        set_attributes(h5, format=FORMAT, format_version=VERSION, kind=kind)
+        yield h5
+
+
+@contextmanager
+def opening(path: Path, kind: str | None = None) -> Iterator[h5py.File]:
+    """A file of ours, or standard input, to read. Faults inside the block are laid at its door."""
+    name = name_of(path)
+    with ExitStack() as stack:
+        file = _seekable(path, stack)
+        with reading(Path(name)):
+            head = file.read(len(SIGNATURE))
+            if not head and path == STANDARD_STREAM:
+                raise DataError(f"{name}: is empty; the stage before this one may have failed")
+            if head != SIGNATURE:
+                what = "not an HDF5 file" if head else "empty"
+                raise DataError(f"{name}: is {what}; a movie goes through `cellpheno extract` first")
+            h5 = stack.enter_context(h5py.File(file, "r"))
+            _check(h5, name, kind)
+        with blaming(name):
+            yield h5
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Name a file in what methods raise about its content, and HDF5 about its bytes."""
+    try:
+        yield
+    except ContentError as error:
+        raise DataError(f"{name}: {error}") from error
+    except OSError as error:
+        if error.errno in WRITE_FAULTS:
+            raise
+        raise damaged(Path(name), str(error)) from error
+
+
+def is_ours(path: Path, kind: str) -> bool:
+    with suppress(DataError), opening(path, kind):
+        return True
+    return False
+
+
+@contextmanager
+def on_disk(path: Path) -> Iterator[Path]:
+    """A path for another tool's file. Standard input is first saved, since its readers seek."""
+    if path != STANDARD_STREAM:
+        yield path
+        return
+    with tempfile.NamedTemporaryFile(prefix="cellpheno-") as file:
+        with writing(Path(file.name)):
+            shutil.copyfileobj(_standard_input(), file, COPY_BYTES)
+            file.flush()
+        try:
+            yield Path(file.name)
+        except DataError as error:
+            raise DataError(str(error).replace(file.name, name_of(path))) from error
+
+
+def _standard_input() -> IO[bytes]:
+    if sys.stdin.isatty():
+        raise UsageError("no input; name a file, or pipe one into this command")
+    return sys.stdin.buffer
+
+
+def _seekable(path: Path, stack: ExitStack) -> IO[bytes]:
+    with reading(path):
+        source = _standard_input() if path == STANDARD_STREAM else stack.enter_context(path.open("rb"))
+    if source.seekable():
+        return source
+    file = stack.enter_context(spool())
+    shutil.copyfileobj(source, file, COPY_BYTES)
+    file.seek(0)
+    return file
+
+
+def _check(h5: h5py.File, name: str, kind: str | None) -> None:
+    found = attributes(h5)
+    if found.get("format") != FORMAT:
+        raise DataError(f"{name}: is another tool's HDF5 file; save its movie as a TIFF stack")
+    if found["format_version"] > VERSION or found["kind"] not in KINDS:
+        raise DataError(
+            f"{name}: has format version {found['format_version']}, and this cellpheno reads up "
+            f"to {VERSION}; upgrade cellpheno"
+        )
+    if kind is not None and found["kind"] != kind:
+        raise DataError(f"{name}: is {KINDS[found['kind']]}, where {KINDS[kind]} is needed")
+
+    def leads_out(path: str, link: object) -> str | None:
+        if not isinstance(link, h5py.HardLink):
+            return path
+        item = h5[path]
+        return path if isinstance(item, h5py.Dataset) and (item.external or item.is_virtual) else None
+
+    if path := h5.visititems_links(leads_out):
+        raise DataError(f"{name}: /{path} links to data elsewhere, which is never followed")
+
+
+def attributes(item: h5py.HLObject) -> dict[str, Any]:
+    """An object's attributes as plain Python values."""
+    plain = {key: np.asarray(value).tolist() for key, value in item.attrs.items()}
+    return {
+        key: value.decode(errors="replace") if isinstance(value, bytes) else value
+        for key, value in plain.items()
+    }
+
+
+def set_attributes(item: h5py.HLObject, **values: Any) -> None:
+    """Store all but None. Text has a fixed length, since only then is it under a checksum."""
+    for key, value in values.items():
+        if value is not None:
+            item.attrs[key] = as_text(value) if isinstance(value, str) else value
+
+
+def as_text(text: str | list[str]) -> Array:
+    encoded = np.strings.encode(np.array(text, str), "utf-8", "backslashreplace")
+    return np.asarray(encoded, h5py.string_dtype("utf-8", max(encoded.dtype.itemsize, 1)))
+
+
+def write_array(group: h5py.Group, name: str, values: Array | list[str]) -> None:
+    """A small dataset, deflated, which also gives it a checksum."""
+    data = as_text(values) if isinstance(values, list) else values
+    group.create_dataset(name, data=data, compression="gzip" if data.ndim and data.size else None)
+
+
+def read_texts(dataset: h5py.Dataset) -> list[str]:
+    return [text.decode() for text in dataset[()]]
+
+
+def history(h5: h5py.File) -> list[dict[str, Any]]:
+    """What made the file, a record a stage, oldest first."""
+    return [json.loads(text) for text in read_texts(h5["history"])] if "history" in h5 else []
+
+
+def record(h5: h5py.File, stage: str, **details: Any) -> None:
+    entry = {"stage": stage, "version": __version__, "command": sys.argv[1:], **details}
+    entries = [*history(h5), entry]
+    h5.pop("history", None)
+    write_array(h5, "history", [json.dumps(each, default=str) for each in entries])

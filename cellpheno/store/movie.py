@@ -1,0 +1,151 @@
+"""The layout of a movie's file."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import IO, Any
+
+import h5py
+
+from cellpheno.arrays import Array
+from cellpheno.calibration import Calibration
+from cellpheno.errors import ContentError
+from cellpheno.grid import Grid
+from cellpheno.preprocess.method import Preprocessing
+from cellpheno.store import container
+from cellpheno.store.output import Output
+
+# What each stage adds, in the order in which one is derived from another.
+MADE_BY = {
+    "frames": "extract",
+    "image": "preprocess",
+    "probs": "convnet apply",
+    "classes": "ebm clean",
+    "fit": "fit",
+    "tables": "measure",
+}
+SPARSE = ("probs", "classes", "truth")  # flat enough that deflating them pays
+
+
+class MovieFile:
+    """An open file. Stacks are read and written a frame at a time."""
+
+    def __init__(self, h5: h5py.File, *, compress: bool = True) -> None:
+        self.h5, self.compress = h5, compress
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.h5
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.h5:
+            stage = MADE_BY.get(name) or ("label" if name.startswith("truth") else "preprocess")
+            raise ContentError(f"has no /{name}; it comes from `cellpheno {stage}`")
+        return self.h5[name]
+
+    def attributes(self, name: str = "/") -> dict[str, Any]:
+        return container.attributes(self[name])
+
+    @property
+    def name(self) -> str:
+        return str(self.attributes()["movie"])
+
+    @property
+    def frame_count(self) -> int:
+        return len(self.h5["ticks"])
+
+    @property
+    def calibration(self) -> Calibration:
+        found = self.attributes()
+        return Calibration(found.get("pixel_size_um"), found.get("interval_s"), self.h5["ticks"][()])
+
+    @property
+    def grid(self) -> Grid:
+        found = self._working()
+        return Grid(**{field.name: found[field.name] for field in fields(Grid)})
+
+    @property
+    def preprocessing(self) -> Preprocessing:
+        found = self._working()
+        return Preprocessing(found["method"], found["scale_um"])
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether the working scale rests on the stated pixel size."""
+        return bool(self._working()["calibrated"])
+
+    def _working(self) -> dict[str, Any]:
+        return self.attributes("grid")
+
+    def write_grid(self, grid: Grid, **details: Any) -> None:
+        container.set_attributes(self.h5.create_group("grid"), **asdict(grid), **details)
+
+    def write_stack(self, name: str, frames: Iterable[Array], **attributes: Any) -> int:
+        """Store frames of one shape under a checksum, and count them."""
+        count = 0
+        for count, frame in enumerate(frames, start=1):
+            if count == 1:
+                dataset = self.new_stack(name, 0, frame, **attributes)
+            dataset.resize(count, 0)
+            dataset[count - 1] = frame
+        return count
+
+    def new_stack(
+        self, name: str, count: int, like: Array, fill: int = 0, **attributes: Any
+    ) -> h5py.Dataset:
+        """A stack in which frames that are never written take no room."""
+        deflate = self.compress and name.startswith(SPARSE)
+        dataset = self.h5.create_dataset(
+            name,
+            (count, *like.shape),
+            like.dtype,
+            maxshape=(None, *like.shape),
+            chunks=(1, *like.shape),
+            fillvalue=fill,
+            compression=1 if deflate else None,
+            fletcher32=self.compress and not deflate,
+        )
+        container.set_attributes(dataset, axes="TYX" if like.ndim == 2 else "TCYX", **attributes)
+        return dataset
+
+    def record(self, stage: str, **details: Any) -> None:
+        container.record(self.h5, stage, **details)
+
+    def copy_from(self, source: "MovieFile", without: Collection[str]) -> None:
+        self.h5.attrs.update(source.h5.attrs)
+        for name in source.h5:
+            if name not in without:
+                source.h5.copy(name, self.h5)
+
+
+def outdated_by(name: str, movie: MovieFile) -> list[str]:
+    """A dataset, and all in a file that was derived from it."""
+    if name not in MADE_BY:
+        return [name, "truth_frames"] if name == "truth" else [name]
+    chain = list(MADE_BY)
+    later = chain[chain.index(name) :]
+    if "image" in later:
+        later += ["grid", "preview", *(each for each in movie.h5 if each.startswith("probs_"))]
+    return later
+
+
+@contextmanager
+def reading_movie(path: Path) -> Iterator[MovieFile]:
+    with container.opening(path, "movie") as h5:
+        yield MovieFile(h5)
+
+
+@contextmanager
+def new_movie(file: IO[bytes], *, compress: bool = True) -> Iterator[MovieFile]:
+    """An empty file. A scratch file does without compression and checksums."""
+    with container.creating(file, "movie") as h5:
+        yield MovieFile(h5, compress=compress)
+
+
+@contextmanager
+def extending(path: Path, output: Output, adds: str) -> Iterator[MovieFile]:
+    """A copy of the input, less what `adds` outdates, which becomes the output."""
+    with reading_movie(path) as source, output.open() as file, new_movie(file) as movie:
+        with container.blaming(container.name_of(path)):
+            movie.copy_from(source, outdated_by(adds, source))
+            yield movie

@@ -11,3 +11,7 @@ class UsageError(Exception):
 
 class ContentError(DataError):
     """A method cannot use its arrays. Whoever opened their file adds its name."""
+
+
+class WriteError(DataError):
+    """The disk refuses an output."""

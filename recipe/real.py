@@ -15,6 +15,7 @@ from cellpheno.formats.read import open_movie
 from cellpheno.formats.rois import read_rois
 from cellpheno.grid import Grid
 from cellpheno.labels.draw import Regions, draw_classes
+from cellpheno.lineage import DAUGHTERS, NAMES
 from cellpheno.morphology import (
     contours,
     depth,
@@ -27,7 +28,6 @@ from cellpheno.morphology import (
 )
 from cellpheno.preprocess.contrast import normalise
 from cellpheno.preprocess.method import Preprocessing
-from cellpheno.lineage import DAUGHTERS, NAMES
 
 NUCLEI = json.loads(Path(__file__).with_name("nuclei.json").read_text())
 MOVIE_UM, STILL_UM = 0.1017, 0.255

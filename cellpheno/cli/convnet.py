@@ -17,7 +17,9 @@ DEFAULT_MINUTES = 10
 def apply(
     source: o.Input = o.STREAM,
     output: o.Out = o.STREAM,
-    model: Annotated[Path | None, typer.Option(help="A network; by default the bundled one.")] = None,
+    model: Annotated[
+        Path | None, typer.Option(help="A network; by default the bundled one.")
+    ] = None,
     name: Annotated[
         str | None, typer.Option("--as", metavar="NAME", help="Write /probs_NAME, beside /probs.")
     ] = None,

@@ -22,7 +22,9 @@ def extract(
     channel: o.Channel = None,
     plane: o.Plane = None,
     frames: o.Frames = None,
-    name: Annotated[str | None, typer.Option(help="Its name in tables; by default its stem.")] = None,
+    name: Annotated[
+        str | None, typer.Option(help="Its name in tables; by default its stem.")
+    ] = None,
     force: o.Force = False,
 ) -> None:
     """Read a movie into /frames.

@@ -14,7 +14,9 @@ def label(
     source: o.Input = o.STREAM,
     output: o.Out = o.STREAM,
     rois: Annotated[Path | None, typer.Option(help="ImageJ ROIs: a .roi, .zip or folder.")] = None,
-    masks: Annotated[Path | None, typer.Option(help="Masks: a TIFF stack, image or folder.")] = None,
+    masks: Annotated[
+        Path | None, typer.Option(help="Masks: a TIFF stack, image or folder.")
+    ] = None,
     value_map: Annotated[
         str | None, typer.Option("--map", help="The masks' values, as 0=outside,1=nucleus,...")
     ] = None,

@@ -34,7 +34,8 @@ def _device(name: str) -> str:
 
 # The stages themselves report a file that cannot be read, with exit status 1.
 Input = Annotated[
-    Path, typer.Argument(metavar="FILE", readable=False, help="A stage's output; - is standard input.")
+    Path,
+    typer.Argument(metavar="FILE", readable=False, help="A stage's output; - is standard input."),
 ]
 Inputs = Annotated[
     list[Path] | None,
@@ -52,7 +53,8 @@ Threads = Annotated[int | None, typer.Option(min=1, max=1024, help="CPU threads;
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Decides all that is drawn at random.")]
 Minutes = Annotated[float | None, typer.Option(callback=positive, help="Train for this long.")]
 Steps = Annotated[
-    int | None, typer.Option(min=1, help="Train for this many steps, which a seed makes repeatable.")
+    int | None,
+    typer.Option(min=1, help="Train for this many steps, which a seed makes repeatable."),
 ]
 PixelSize = Annotated[
     float | None, typer.Option(callback=positive, help="µm a pixel; overrides the file's own.")
@@ -87,7 +89,7 @@ def reading_of(
 
     chosen = slice(None)
     if frames is not None:
-        if not re.fullmatch(r"[0-9]+|[0-9]*:[0-9]*(:[0-9]*)?", frames):
+        if not re.fullmatch(r"[0-9]+|[0-9]*:[0-9]*(:([1-9][0-9]*)?)?", frames):
             raise UsageError(f"--frames {frames}: give N or START:STOP:STEP, such as 10:50 or ::2")
         numbers = [int(number) if number else None for number in frames.split(":")]
         chosen = slice(*numbers) if ":" in frames else slice(int(frames), int(frames) + 1)

@@ -14,7 +14,9 @@ ARCHITECTURES = {"unet": UNet}
 
 def new_network(arch: str, classes: int) -> Network:
     if arch not in ARCHITECTURES:
-        raise ContentError(f"the architecture {arch!r} is unknown to this version; upgrade cellpheno")
+        raise ContentError(
+            f"the architecture {arch!r} is unknown to this version; upgrade cellpheno"
+        )
     return ARCHITECTURES[arch](classes)
 
 

@@ -21,7 +21,10 @@ class Cleaner:
 
     def __init__(self, model: Model, device: torch.device) -> None:
         self.device, self.association = device, model.settings["association"]
-        weights = (torch.tensor(model.weights[name], device=device) for name in ("kernels", "biases"))
+        self.wall_credit = model.settings["wall_credit"]
+        weights = (
+            torch.tensor(model.weights[name], device=device) for name in ("kernels", "biases")
+        )
         self.increments = Increments(*weights)
 
     def clean(self, probs: Iterable[Array]) -> Iterator[Array]:
@@ -42,8 +45,9 @@ class Cleaner:
         odds = probs[frame, :, y, x]
         held = first[frame, y, x].long()
         rival = odds.short().scatter(1, held[:, None], -1).argmax(1)
-        costs = surprise(odds).gather(1, torch.stack([rival, held], 1))
-        resistance = self.association * (costs[:, 0] - costs[:, 1])
+        costs = self.association * surprise(odds)
+        costs[:, classes.WALL] -= self.wall_credit
+        resistance = (costs.gather(1, rival[:, None]) - costs.gather(1, held[:, None]))[:, 0]
 
         height, width = labels.shape[1:]
         site = (frame * height + y + REACH) * width + x + REACH

@@ -1,8 +1,9 @@
 """The energy of a label image Y, given a network's probabilities p:
 
-    E(Y) = λ Σ_sites −log p(Y) + Σ_places Σ_k g(u_k)
+    E(Y) = Σ_sites (−λ log p(Y) − β [Y is wall]) + Σ_places Σ_k g(u_k)
 
 u_k is the k-th linear constraint on the one-hot labels of a 5 x 5 window, and g its price.
+Any smoothness term wears thin lines away, and the credit β makes up for that.
 """
 
 import torch

@@ -1,7 +1,6 @@
 """The `ebm train` stage: learn the constraints by the thesis's margin loss (4.1)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -21,9 +20,9 @@ BATCH = 256
 RATE = 0.01
 PATCHES = 200_000
 C1, C2 = 20.0, 0.1
-ASSOCIATIONS = (2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0)
-TUNING_FRAMES = 200
-TOLERANCE = 0.001  # of recall and IoU
+ASSOCIATIONS = (3.0, 6.0, 12.0, 48.0)  # λ: the first that does not lower the IoU is kept
+WALL_CREDITS = (0.0, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 6.0)
+TUNING_FRAMES = 100
 
 
 def margin_loss(right: Tensor, wrong: Tensor) -> Tensor:
@@ -35,7 +34,11 @@ class Training:
     """A run on frames of probabilities (class, Y, X) and their truth (Y, X)."""
 
     def __init__(
-        self, examples: Sequence[tuple[Array, Array]], budget: Budget, device: torch.device, seed: int
+        self,
+        examples: Sequence[tuple[Array, Array]],
+        budget: Budget,
+        device: torch.device,
+        seed: int,
     ) -> None:
         self.examples, self.budget, self.device, self.seed = examples, budget, device, seed
         self.rng = np.random.default_rng(seed)
@@ -66,20 +69,21 @@ class Training:
             yield loss.item()
 
     def model(self) -> Model:
-        """The model, with the association weight that leaves the fewest specks and harms nothing."""
+        """The model, with the least credit for walls that keeps the network's recall of them."""
         weights = {"kernels": self.kernels, "biases": self.biases}
         arrays = {name: value.detach().cpu().numpy() for name, value in weights.items()}
-        model = Model("ebm", {"seed": self.seed, "steps": self.budget.steps_done}, arrays)
+        settings = {"seed": self.seed, "steps": self.budget.steps_done}
         frames = [self.examples[index] for index in spread(len(self.examples), TUNING_FRAMES)]
         plain = PixelScore.of((probs.argmax(0), truth) for probs, truth in frames)
         for association in ASSOCIATIONS:
-            model = replace(model, settings=model.settings | {"association": association})
-            cleaner = Cleaner(model, self.device)
-            score = PixelScore.of((next(cleaner.clean([probs])), truth) for probs, truth in frames)
-            if (
-                score.mean_iou >= plain.mean_iou - TOLERANCE
-                and not score.recall(classes.WALL) < plain.recall(classes.WALL) - TOLERANCE
-            ):
+            for credit in WALL_CREDITS:
+                chosen = settings | {"association": association, "wall_credit": credit}
+                model = Model("ebm", chosen, arrays)
+                cleaner = Cleaner(model, self.device)
+                score = PixelScore.of((next(cleaner.clean([p])), truth) for p, truth in frames)
+                if not score.recall(classes.WALL) < plain.recall(classes.WALL):
+                    break
+            if score.mean_iou >= plain.mean_iou:
                 break
         return model
 

@@ -33,7 +33,9 @@ def find_cycles(views: Sequence[View], lineage: Lineage) -> list[Mitosis]:
                 earliest = mitoses[-1].start + 1 if mitoses else 0
                 mitoses.append(Mitosis(cell, max(start, earliest), life.stop, None, full=False))
             mitoses[-1].division, mitoses[-1].regression = split.start, split.end
-        for mitosis, limit in zip(mitoses, [*(m.start for m in mitoses[1:]), life.stop], strict=False):
+        for mitosis, limit in zip(
+            mitoses, [*(m.start for m in mitoses[1:]), life.stop], strict=False
+        ):
             divides = mitosis.division is not None
             stop = min(limit, between(times_s, mitosis.start, 0, LONGEST_MITOSIS_S).stop)
             if span := range(mitosis.start, stop):

@@ -13,7 +13,9 @@ from cellpheno.fit.viterbi import Viterbi
 LOOK_S = 20.0  # frames closer than this are not independent evidence
 SPLIT = 10.0
 JOIN = 60.0  # a first wall must be gone for two minutes before it counts as lost
-JOIN_LATER = 150.0  # later walls lie along the shear, or out of focus, far more often than they fail
+JOIN_LATER = (
+    150.0  # later walls lie along the shear, or out of focus, far more often than they fail
+)
 SHIFT_UM2 = 40.0  # this much area changing hands costs 1
 
 
@@ -33,7 +35,9 @@ def decode_partitions(views: Sequence[View]) -> list[Array]:
                 carried = carry(best, basins, wall)
                 offered = [each for each in offered if not _same(each, carried)] + [carried]
             changes = [[_change(old, new) for new in offered] for old in states[-1]]
-            paths.step(np.array(changes), weight * np.array([energy(each, wall) for each in offered]))
+            paths.step(
+                np.array(changes), weight * np.array([energy(each, wall) for each in offered])
+            )
         states.append(offered)
     return [offered[index] for offered, index in zip(states, paths.path(), strict=True)]
 

@@ -42,7 +42,7 @@ def _closing(views: Sequence[View], lineage: Lineage, split: Split) -> int | Non
     lasts_s = times_s[stop - 1] - times_s[split.start]
     usual_um = float(np.median(lacks_um[len(lacks_um) // 3 :]))
     if lasts_s < SETTLED_S:
-        usual_um = min(usual_um, CLOSED_UM)
+        usual_um = min(lacks_um.min(), CLOSED_UM)
     shut = np.flatnonzero(lacks_um <= usual_um + CLOSED_UM)
     if any(other.mother in split.daughters for other in lineage.splits):
         lasts_s = np.inf

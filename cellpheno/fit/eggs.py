@@ -8,7 +8,16 @@ import numpy as np
 from cellpheno import classes
 from cellpheno.arrays import Array, spread
 from cellpheno.fit.evidence import HALF, PIXEL_UM, PIXEL_UM2, View, window
-from cellpheno.morphology import centroid, contours, depth, dilate, erode, filled, nearest_label, pieces
+from cellpheno.morphology import (
+    centroid,
+    contours,
+    depth,
+    dilate,
+    erode,
+    filled,
+    nearest_label,
+    pieces,
+)
 
 # Measured eggs have sections of 1,000 to 1,900 µm², and small ones about half that.
 EGG_UM2 = (400.0, 3500.0)
@@ -31,7 +40,9 @@ def find_embryos(evidence: Sequence[Array], times_s: Array) -> Iterator[list[Vie
         return
     typical = _small(_body(evidence[shown[np.argsort(areas[shown])[len(shown) // 2]]]))
     reach = max(typical.shape) // 2
-    shifts = {t: 2 * _match(_small(_body(evidence[t])), typical, np.zeros(2, int), reach) for t in shown}
+    shifts = {
+        t: 2 * _match(_small(_body(evidence[t])), typical, np.zeros(2, int), reach) for t in shown
+    }
     shape = evidence[0].shape[1:]
     sampled = shown[spread(len(shown), SAMPLES)]
     mean = np.mean([window(_body(evidence[t]), shifts[t], shape) for t in sampled], axis=0)

@@ -33,9 +33,7 @@ def indentation_um(view: View, cell: Array) -> float:
     return float(np.sort(deepest)[-2:].sum())
 
 
-def find_furrow(
-    dents_um: Array, times_s: Array, *, divides: bool
-) -> tuple[int | None, int | None]:
+def find_furrow(dents_um: Array, times_s: Array, *, divides: bool) -> tuple[int | None, int | None]:
     """When a mitosis's furrow starts, and when it starts to retreat.
 
     The series runs from before the furrow to the division, or as long as one could still come.

@@ -16,6 +16,7 @@ FULL_SPINDLE_UM2 = 40.0  # more than a nucleus that has slipped out of focus can
 LEAST_NUCLEUS_UM2 = 10.0
 FADED = 0.7  # of the nuclei's full area. They grow until breakdown, so any lasting fall is that
 LONGEST_FADE_S = 240.0
+LEAST_INTACT_S = 50.0  # nuclei that fade sooner after the start may have begun to before it
 LEAST_INTERPHASE_S = 300.0  # asters linger in a newborn cell
 FURROW_WITHIN_S = 500.0  # of breakdown; the wild type takes about 200
 
@@ -73,9 +74,9 @@ def find_mitoses(cell: int, areas_um2: Array, times_s: Array, life: range) -> li
         if level >= LEAST_NUCLEUS_UM2 and nucleus[first:stop].min() < level / 2:
             intact = before.start + np.flatnonzero(nucleus[before] >= FADED * level)[-1]
             nebd = life.start + min(int(intact) + 1, len(life) - 1)
-            # Nuclei that shrink from the first frame on may have broken down before it.
-            seen = intact > 0 or (len(life) > 1 and spindle[0] < LEAST_SPINDLE_UM2 * 2)
-            found.append(Mitosis(cell, nebd, life.start + stop, nebd if seen else None, full))
+            seen = times_s[nebd - life.start] - times_s[0] >= LEAST_INTACT_S
+            start = nebd if seen else life.start
+            found.append(Mitosis(cell, start, life.start + stop, nebd if seen else None, full))
         elif full:
             found.append(Mitosis(cell, life.start + first, life.start + stop, None, full))
         if found and found[-1].full:

@@ -44,7 +44,9 @@ def fit_movie(
     embryos = []
     for views in find_embryos(list(evidence), times_s):
         course = follow(views) if calibration.interval_s else _follow_without_clock(views)
-        embryos.append(_describe(course, len(times_s), coarse_grid(grid), pictures, anterior_px, labels))
+        embryos.append(
+            _describe(course, len(times_s), coarse_grid(grid), pictures, anterior_px, labels)
+        )
     return embryos
 
 
@@ -145,7 +147,9 @@ def _parts(
         if owner not in numbers:
             numbers[owner] = next(labels["cell" if kind == "cell" else "nucleus"])
         points = grid.to_source(outline.points).astype(np.float32)
-        parts.append(Part(course.views[outline.index].frame, kind, name, numbers[owner], parent, points))
+        parts.append(
+            Part(course.views[outline.index].frame, kind, name, numbers[owner], parent, points)
+        )
     return parts
 
 

@@ -42,7 +42,9 @@ def _lead_um(lineage: Lineage, split: Split, ruler: Ruler) -> float:
     span = range(split.start, max(min([*ends, split.end or len(lineage.labels)]), split.start + 1))
     first, second = (lineage.family(daughter) for daughter in split.daughters)
     sampled = [span[index] for index in spread(len(span), 9)]
-    leads = [ruler.of_cells(lineage, i, first) - ruler.of_cells(lineage, i, second) for i in sampled]
+    leads = [
+        ruler.of_cells(lineage, i, first) - ruler.of_cells(lineage, i, second) for i in sampled
+    ]
     return float(np.median(leads))
 
 
@@ -54,7 +56,7 @@ def female_by_place(pronuclei: Pronuclei, ruler: Ruler, anterior: float) -> Trac
     lead_um = anterior * (ruler.of_nucleus(first) - ruler.of_nucleus(second))
     if first.index in pronuclei.touching or abs(lead_um) < OFF_CENTRE_UM:
         return None
-    return pronuclei.pair[lead_um < 0]
+    return pronuclei.pair[int(lead_um < 0)]
 
 
 def name_nuclei(

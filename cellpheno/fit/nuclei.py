@@ -65,7 +65,9 @@ def track_nuclei(
             )
         ]
         before = [track.sightings[-1] for track in live if track.sightings[-1].index == index - 1]
-        found = [s for s in _sight(view, index, labels[index], before) if s.cell not in dissolved[index]]
+        found = [
+            s for s in _sight(view, index, labels[index], before) if s.cell not in dissolved[index]
+        ]
         new = [Track([sighting]) for sighting in _extend(live, found, views)]
         live += new
         tracks += new

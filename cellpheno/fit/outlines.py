@@ -33,7 +33,9 @@ def outline_all(course: Course) -> list[Outline]:
     for track in course.tracks:
         for sighting in track.sightings:
             nuclei[sighting.index].append((track, sighting))
-    return [each for index, held in enumerate(nuclei) for each in _outline_view(course, index, held)]
+    return [
+        each for index, held in enumerate(nuclei) for each in _outline_view(course, index, held)
+    ]
 
 
 def _outline_view(

@@ -34,7 +34,9 @@ def find_pronuclei(tracks: Sequence[Track], zygote: range, times_s: Array) -> Pr
     early = [track for track in tracks if track.sightings[0].index in zygote]
     early.sort(key=lambda track: -sum(sighting.area_um2 for sighting in track.sightings))
     for pair in combinations(early, 2):
-        touches = {a.index: _gap_um(a, b) <= TOUCH_UM for a, b in together(pair) if a.index in zygote}
+        touches = {
+            a.index: _gap_um(a, b) <= TOUCH_UM for a, b in together(pair) if a.index in zygote
+        }
         for index in (index for index, touch in touches.items() if touch):
             soon = between(times_s, index, 0, STAY_S)
             if np.mean([touches[i] for i in range(index, soon.stop) if i in touches]) > 0.5:

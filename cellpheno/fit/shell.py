@@ -12,7 +12,6 @@ import numpy as np
 from cellpheno import polygon
 from cellpheno.arrays import Array, Stack, spread
 from cellpheno.fit.evidence import PIXEL_UM, View
-from cellpheno.fit.series import steady
 from cellpheno.fit.viterbi import Viterbi
 from cellpheno.morphology import sample, smooth
 
@@ -20,7 +19,8 @@ ANGLES = np.linspace(0, 2 * np.pi, 72, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
 HARMONICS = 6
 PRESSED_UM = 0.4  # a cell within about this of the envelope is taken to press on the shell
-STEADY_S = 40.0
+STEADY_S = 70.0
+CALMING_ROUNDS = 100
 GAPS_UM = np.arange(0, 4.01, 0.25)  # where the shell is looked for, beyond the envelope
 HALO_UM = 0.75  # the cells' own edge outshines the shell this far out
 LINE_CONTRAST = 16.0  # grey levels of the working image: that of a granule
@@ -65,7 +65,7 @@ def fit_shell(views: Sequence[View], surfaces: Sequence[Array], pictures: Pictur
         weights = 1 / (1 + (np.minimum(gaps, 0) * PIXEL_UM / PRESSED_UM) ** 2) ** 2 + 1e-3
         weighted = DIRECTIONS.T * weights[:, None]
         drift += np.linalg.solve(weighted @ DIRECTIONS, weighted @ gaps[..., None])[..., 0]
-    drift = steady(drift, np.array([view.time_s for view in views]), STEADY_S)
+    drift = _calmed(drift, reach, np.array([view.time_s for view in views]))
     drift -= drift[0]
     rest = reach - drift @ DIRECTIONS.T
     envelope = np.percentile(rest, 95, axis=0)
@@ -74,11 +74,32 @@ def fit_shell(views: Sequence[View], surfaces: Sequence[Array], pictures: Pictur
     return Shell(_outline(envelope), drift)
 
 
+def _calmed(drift: Array, reach: Array, times_s: Array) -> Array:
+    """The smoothest drift nearby that keeps the cells inside their envelope.
+
+    Cells that have drawn back from both poles do not say where the shell is; other frames do.
+    """
+    for _ in range(CALMING_ROUNDS):
+        envelope = (
+            np.percentile(reach - drift @ DIRECTIONS.T, 95, axis=0) + PRESSED_UM / PIXEL_UM / 2
+        )
+        earlier, later = (
+            np.column_stack([np.interp(times_s + step_s, times_s, each) for each in drift.T])
+            for step_s in (-STEADY_S, STEADY_S)
+        )
+        drift = (earlier + drift + later) / 3
+        for _ in range(4):
+            through = np.maximum(reach - drift @ DIRECTIONS.T - envelope, 0)
+            drift += through @ DIRECTIONS / np.maximum((through > 0).sum(1, keepdims=True), 8)
+    return drift
+
+
 def _outline(support: Array) -> Array:
     """The points h u + h' u⊥ of a smoothed support function."""
     spectrum = np.fft.rfft(support)[: HARMONICS + 1]
     reach, slope = (
-        np.fft.irfft(terms, len(ANGLES)) for terms in (spectrum, spectrum * 1j * np.arange(len(spectrum)))
+        np.fft.irfft(terms, len(ANGLES))
+        for terms in (spectrum, spectrum * 1j * np.arange(len(spectrum)))
     )
     points: Array = reach[:, None] * DIRECTIONS + slope[:, None] * DIRECTIONS[:, ::-1] * (-1, 1)
     return points

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cellpheno.errors import DataError, UsageError
+from cellpheno.errors import DataError, UsageError, WriteError
 
 # These libraries log each oddity of a header, once a file. Those that matter are raised or noted.
 for _library in ("tifffile", "roifile", "imagecodecs"):
@@ -55,7 +55,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise DataError(
+        raise WriteError(
             f"{path}: cannot be written ({error.strerror or error}). "
             "Check the free space and the folder's permissions."
         ) from error

@@ -26,7 +26,9 @@ def measure_movie(
         tables["embryos"].rows.append(row | UNDETERMINED)
     stated = calibration.pixel_size_um is not None
     for number, embryo in enumerate(embryos, start=1):
-        subject = Subject(embryo, calibration if scale_holds else replace(calibration, pixel_size_um=None))
+        subject = Subject(
+            embryo, calibration if scale_holds else replace(calibration, pixel_size_um=None)
+        )
         key = {"movie": name, "embryo": number}
         tables["embryos"].rows.append(movie | key | _embryo_row(subject, stated))
         tables["events"].rows += [
@@ -48,12 +50,15 @@ def _embryo_row(subject: Subject, stated: bool) -> Row:
     sized, timed = subject.pixel_size_um is not None, subject.calibration.interval_s is not None
     # With a ruler and a clock of any kind, what is still empty was not seen.
     ticks = subject.calibration.ticks
-    nominal = Subject(embryo, Calibration(50 / subject.length_px, subject.calibration.interval_s or 10, ticks))
+    nominal = Subject(
+        embryo, Calibration(50 / subject.length_px, subject.calibration.interval_s or 10, ticks)
+    )
     reasons = dict.fromkeys(embryo.flags, True) | {
         "uncalibrated": not (sized and timed),
         "implausible_pixel_size": stated and not sized,
         "unknown_polarity": not embryo.anterior_cue,
-        "not_observed": subject.whole and None in (row if sized and timed else traits(nominal)).values(),
+        "not_observed": subject.whole
+        and None in (row if sized and timed else traits(nominal)).values(),
     }
     if any(event.status == "low_confidence" for event in embryo.events):
         reasons["low_confidence"] = True

@@ -56,7 +56,9 @@ class Subject:
 
     def frame_of(self, event: str, cell: str) -> int | None:
         """The frame of the cell's first such event."""
-        return next((e.frame for e in self.embryo.events if (e.event, e.cell) == (event, cell)), None)
+        return next(
+            (e.frame for e in self.embryo.events if (e.event, e.cell) == (event, cell)), None
+        )
 
     def time_s(self, frame: int | None) -> float | None:
         if frame is None or self.calibration.interval_s is None:
@@ -80,3 +82,9 @@ class Subject:
         if not self.embryo.anterior_cue or not self.whole:
             return None
         return float(100 * (point - self.embryo.poles[0]) @ self.axis / self.length_px)
+
+
+def believed_pixel_size(embryos: list[Embryo], calibration: Calibration) -> float | None:
+    """The stated pixel size, if it gives any embryo a plausible length."""
+    sizes = (Subject(embryo, calibration).pixel_size_um for embryo in embryos)
+    return next(filter(None, sizes), None)

@@ -42,7 +42,9 @@ def csv_header(name: str) -> bytes:
 
 
 def csv_rows(table: Table) -> bytes:
-    return _csv([_cell(column, row.get(column)) for column in COLUMNS[table.name]] for row in table.rows)
+    return _csv(
+        [_cell(column, row.get(column)) for column in COLUMNS[table.name]] for row in table.rows
+    )
 
 
 def is_our_header(line: bytes) -> bool:

@@ -33,7 +33,9 @@ def female_peak_speed(subject: Subject) -> float | None:
     """Her highest speed along the long axis over 20 s, if her approach was watched throughout."""
     meeting, times_s = subject.frame_of("meeting", "P0"), subject.calibration.times_s
     end = subject.frame_of("nebd", "P0") if meeting is None else meeting
-    path = [part for frame, part in subject.named("nucleus", "female").items() if frame <= (end or -1)]
+    path = [
+        part for frame, part in subject.named("nucleus", "female").items() if frame <= (end or -1)
+    ]
     if times_s is None or end is None or len(path) < 2:
         return None
     seen_s = times_s[[part.frame for part in path]]

@@ -21,7 +21,8 @@ class Frame:
     image: Array  # 8-bit
     classes: Array
     cells: Array  # labelled by `lineage.NAMES`
-    nuclei: dict[str, tuple[float, float]]  # x, y in pixels, of those with an envelope
+    nuclei: dict[str, Array]  # the mask of each that has an envelope
+    shell: Array  # mask
 
 
 class Simulation:
@@ -82,13 +83,13 @@ class Simulation:
         )
         intact = (nuclei_um > 0) & (rim == 1)
         regions = Regions(cells.labels, (nearest + 1) * intact, clear_um > 0, cells.walls)
+        masks = {n.name: intact & (nearest == i) for i, n in enumerate(contents.nuclei)}
         return Frame(
             image=self.microscope.image(specimen, time_s, self._drift(time_s)),
             classes=draw_classes(regions, self.pixel_size_um),
             cells=cells.labels.astype(np.uint8),
-            nuclei={
-                n.name: self.in_pixels(n.centre, time_s) for n in contents.nuclei if n.rim == 1
-            },
+            nuclei={name: mask for name, mask in masks.items() if mask.sum() > 4},
+            shell=cells.shell_um > 0,
         )
 
     def _drift(self, time_s: float) -> complex:

@@ -86,7 +86,9 @@ def _rois_by_frame(movie: MovieFile, path: Path) -> dict[int, list[Roi]]:
 def _mask_classes(movie: MovieFile, masks: Masks, size_um: float) -> Iterator[tuple[int, Array]]:
     frames, shape = masks.frames or range(movie.frame_count), movie["frames"].shape[1:]
     if max(frames) >= movie.frame_count:
-        raise ContentError(f"has no frame {max(frames)} for --at; the last is {movie.frame_count - 1}")
+        raise ContentError(
+            f"has no frame {max(frames)} for --at; the last is {movie.frame_count - 1}"
+        )
     count = 0
     for count, mask in enumerate(read_masks(masks.path), start=1):
         if count > len(frames):

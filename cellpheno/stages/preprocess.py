@@ -19,7 +19,10 @@ def preprocess(movie: MovieFile, preprocessing: Preprocessing) -> None:
             f"figure is given; the egg suggests about {found.grid.pixel_size_um:.2g} for --pixel-size"
         )
     movie.write_grid(
-        found.grid, method=preprocessing.method, calibrated=found.calibrated, shear_deg=found.shear_deg
+        found.grid,
+        method=preprocessing.method,
+        calibrated=found.calibrated,
+        shear_deg=found.shear_deg,
     )
     images = map(found.convert, each_frame(movie["frames"]))
     movie.write_stack("image", counted(images, "preprocess", movie.frame_count))

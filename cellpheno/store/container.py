@@ -52,7 +52,9 @@ def opening(path: Path, kind: str | None = None) -> Iterator[h5py.File]:
                 raise DataError(f"{name}: is empty; the stage before this one may have failed")
             if head != SIGNATURE:
                 what = "not an HDF5 file" if head else "empty"
-                raise DataError(f"{name}: is {what}; a movie goes through `cellpheno extract` first")
+                raise DataError(
+                    f"{name}: is {what}; a movie goes through `cellpheno extract` first"
+                )
             h5 = stack.enter_context(h5py.File(file, "r"))
             _check(h5, name, kind)
         with blaming(name):
@@ -70,6 +72,11 @@ def blaming(name: str) -> Iterator[None]:
         if error.errno in WRITE_FAULTS:
             raise
         raise damaged(Path(name), str(error)) from error
+
+
+def is_hdf5(path: Path) -> bool:
+    with reading(path), path.open("rb") as file:
+        return file.read(len(SIGNATURE)) == SIGNATURE
 
 
 def is_ours(path: Path, kind: str) -> bool:
@@ -102,7 +109,9 @@ def _standard_input() -> IO[bytes]:
 
 def _seekable(path: Path, stack: ExitStack) -> IO[bytes]:
     with reading(path):
-        source = _standard_input() if path == STANDARD_STREAM else stack.enter_context(path.open("rb"))
+        source = (
+            _standard_input() if path == STANDARD_STREAM else stack.enter_context(path.open("rb"))
+        )
     if source.seekable():
         return source
     file = stack.enter_context(spool())
@@ -127,7 +136,9 @@ def _check(h5: h5py.File, name: str, kind: str | None) -> None:
         if not isinstance(link, h5py.HardLink):
             return path
         item = h5[path]
-        return path if isinstance(item, h5py.Dataset) and (item.external or item.is_virtual) else None
+        return (
+            path if isinstance(item, h5py.Dataset) and (item.external or item.is_virtual) else None
+        )
 
     if path := h5.visititems_links(leads_out):
         raise DataError(f"{name}: /{path} links to data elsewhere, which is never followed")

@@ -14,15 +14,22 @@ from cellpheno.store.movie import MovieFile
 NOT_SEEN = -1
 
 
-def write_fit(movie: MovieFile, embryos: list[Embryo]) -> None:
-    fit = movie.h5.create_group("fit", track_order=True)
+def write_fit(movie: MovieFile, embryos: list[Embryo], name: str = "fit") -> None:
+    fit = movie.h5.create_group(name, track_order=True)
     for number, embryo in enumerate(embryos, start=1):
         group = fit.create_group(f"embryo_{number}")
         set_attributes(group, anterior_cue=embryo.anterior_cue, flags=";".join(embryo.flags))
-        for name in ("shell", "drift", "poles", "stages", "frame_status"):
-            write_array(group, name, getattr(embryo, name))
+        for key in ("shell", "drift", "poles", "stages", "frame_status"):
+            write_array(group, key, getattr(embryo, key))
         parts = [(p.frame, p.kind, p.name, p.label, p.parent, len(p.outline)) for p in embryo.parts]
-        columns = {"frame": int, "kind": str, "name": str, "label": int, "parent": str, "points": int}
+        columns = {
+            "frame": int,
+            "kind": str,
+            "name": str,
+            "label": int,
+            "parent": str,
+            "points": int,
+        }
         _write_columns(group.create_group("parts", track_order=True), columns, parts)
         write_array(group, "outlines", np.concatenate([part.outline for part in embryo.parts]))
         events = [
@@ -33,8 +40,8 @@ def write_fit(movie: MovieFile, embryos: list[Embryo]) -> None:
         _write_columns(group.create_group("events", track_order=True), columns, events)
 
 
-def read_fit(movie: MovieFile) -> list[Embryo]:
-    return [_read_embryo(group) for group in movie["fit"].values()]
+def read_fit(movie: MovieFile, name: str = "fit") -> list[Embryo]:
+    return [_read_embryo(group) for group in movie[name].values()]
 
 
 def _read_embryo(group: h5py.Group) -> Embryo:
@@ -70,7 +77,9 @@ def _write_columns(
 ) -> None:
     for index, (name, kind) in enumerate(columns.items()):
         values = [row[index] for row in rows]
-        write_array(group, name, [v or "" for v in values] if kind is str else np.array(values, kind))
+        write_array(
+            group, name, [v or "" for v in values] if kind is str else np.array(values, kind)
+        )
 
 
 def _read_rows(group: h5py.Group) -> list[tuple[Any, ...]]:

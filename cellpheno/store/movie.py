@@ -57,7 +57,9 @@ class MovieFile:
     @property
     def calibration(self) -> Calibration:
         found = self.attributes()
-        return Calibration(found.get("pixel_size_um"), found.get("interval_s"), self.h5["ticks"][()])
+        return Calibration(
+            found.get("pixel_size_um"), found.get("interval_s"), self.h5["ticks"][()]
+        )
 
     @property
     def grid(self) -> Grid:
@@ -121,7 +123,7 @@ class MovieFile:
 def outdated_by(name: str, movie: MovieFile) -> list[str]:
     """A dataset, and all in a file that was derived from it."""
     if name not in MADE_BY:
-        return [name, "truth_frames"] if name == "truth" else [name]
+        return [name, "truth_frames", "truth_fit"] if name == "truth" else [name]
     chain = list(MADE_BY)
     later = chain[chain.index(name) :]
     if "image" in later:

@@ -33,7 +33,7 @@ class Output:
         return self.path == STANDARD_STREAM or (self.path.exists() and not self.path.is_file())
 
     @contextmanager
-    def draft(self) -> Iterator[Path]:
+    def _draft(self) -> Iterator[Path]:
         """A new file beside the output, which takes its place if the block succeeds."""
         final = Path(os.path.realpath(self.path))
         draft = final.with_name(f".cellpheno-{secrets.token_hex(6)}.part")
@@ -45,7 +45,8 @@ class Output:
                     os.fsync(file.fileno())
                 draft.replace(final)
         except DataError as error:
-            raise DataError(str(error).replace(str(draft), str(self.path))) from error
+            error.args = (str(error).replace(str(draft), str(self.path)),)
+            raise
         finally:
             with suppress(OSError):
                 draft.unlink()
@@ -54,15 +55,29 @@ class Output:
     def open(self) -> Iterator[IO[bytes]]:
         """A file that can seek. Nothing reaches the output unless the block succeeds."""
         if not self.is_stream:
-            with self.draft() as draft, draft.open("r+b") as file:
+            with self._draft() as draft, draft.open("r+b") as file:
                 yield file
             return
         with spool() as file:
             yield file
-            file.seek(0)
-            target = os.dup(1) if self.path == STANDARD_STREAM else self.path
-            with writing(Path(str(self))), open(target, "wb") as stream:  # noqa: PTH123
-                shutil.copyfileobj(file, stream, COPY_BYTES)
+            self._send(file)
+
+    @contextmanager
+    def named(self) -> Iterator[Path]:
+        """The same, for a library or program that needs a path to write to."""
+        if not self.is_stream:
+            with self._draft() as draft:
+                yield draft
+            return
+        with writing(Path(tempfile.gettempdir())), tempfile.NamedTemporaryFile() as file:
+            yield Path(file.name)
+            self._send(file)
+
+    def _send(self, file: IO[bytes]) -> None:
+        file.seek(0)
+        target = os.dup(1) if self.path == STANDARD_STREAM else self.path
+        with writing(Path(str(self))), open(target, "wb") as stream:  # noqa: PTH123
+            shutil.copyfileobj(file, stream, COPY_BYTES)
 
 
 @contextmanager
@@ -92,7 +107,9 @@ def claim(
             return output
         found = os.fstat(1) if path == STANDARD_STREAM else path.stat()
         if found.st_size and any(_is_same(found, each) for each in inputs if each is not None):
-            raise UsageError(f"{output}: is also an input, which is never changed; use another name")
+            raise UsageError(
+                f"{output}: is also an input, which is never changed; use another name"
+            )
         if not output.is_stream and found.st_size and not force and not is_ours(path):
             raise DataError(
                 f"{path}: exists, and is not an earlier output of this kind; "

@@ -1,0 +1,44 @@
+"""`cellpheno measure`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from cellpheno.cli import options as o
+from cellpheno.errors import UsageError
+
+
+def measure(
+    sources: o.Inputs = None,
+    output: o.Out = o.STREAM,
+    table: Annotated[
+        Literal["embryos", "events", "objects"],
+        typer.Option(help="A row an embryo, an event, or an object in a frame."),
+    ] = "embryos",
+    force: o.Force = False,
+) -> None:
+    """Print a table of fitted files, as CSV.
+
+    What was not seen, or cannot be known, is empty, and the status column says why. An output
+    that ends in .h5 is the input with all three tables stored in it.
+
+    Example: cellpheno measure results/*.h5 --table events > events.csv
+    """
+    from cellpheno.measure.table import csv_header, csv_rows
+    from cellpheno.stages import measure as stage
+    from cellpheno.store.movie import extending, reading_movie
+    from cellpheno.store.sheets import claim_csv
+
+    paths = sources or [o.STREAM]
+    if output.suffix.lower() in (".h5", ".hdf5"):
+        if len(paths) > 1:
+            raise UsageError(f"{output}: holds the tables of one movie; write several as CSV")
+        with extending(paths[0], o.claim_file(output, [*paths], force), "tables") as movie:
+            stage.measure_and_store(movie)
+        return
+    with claim_csv(output, paths, force=force).open() as file:
+        file.write(csv_header(table))
+        for path in paths:
+            with reading_movie(path) as movie:
+                rows = csv_rows(stage.measure(movie)[table])
+            file.write(rows)

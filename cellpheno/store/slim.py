@@ -1,0 +1,51 @@
+"""The copy of a result that `run` keeps: at most half the size of the raw movie."""
+
+import zlib
+
+import cv2
+import numpy as np
+
+from cellpheno.arrays import Array, each_frame, spread
+from cellpheno.store.movie import MovieFile
+
+SHARE = 0.5
+RESERVE = 0.1  # of the raw size, for the classes, the fit and the tables
+PREVIEW_QUALITY = 60
+
+
+def copy_slim(source: MovieFile, kept: MovieFile) -> None:
+    """Leave out /frames and, if need be, /probs and then /image, for which /preview stands in."""
+    room = (SHARE - RESERVE) * source["frames"].nbytes - source["image"].nbytes
+    sampled = [source["probs"][frame] for frame in spread(source.frame_count, 3)]
+    probs_bytes = np.mean([len(zlib.compress(probs, 1)) for probs in sampled]) * source.frame_count
+    fits = {"image": room >= 0, "probs": room >= probs_bytes, "classes": True}
+    kept.copy_from(source, ["frames", *fits])
+    for name in filter(fits.get, fits):
+        attributes = {k: v for k, v in source.attributes(name).items() if k != "axes"}
+        kept.write_stack(name, each_frame(source[name]), **attributes)
+    if not fits["image"]:
+        _write_preview(source, kept)
+
+
+def _write_preview(source: MovieFile, kept: MovieFile) -> None:
+    """The working images as JPEG, one after another, and no finer than the source."""
+    group, zoom, ends = kept.h5.create_group("preview"), min(source.grid.step, 1), [0]
+    stream = group.create_dataset(
+        "jpeg", (0,), "u1", maxshape=(None,), chunks=2**14, fletcher32=True
+    )
+    for image in each_frame(source["image"]):
+        small = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+        coded = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1]
+        ends.append(ends[-1] + len(coded))
+        stream.resize(ends[-1], 0)
+        stream[ends[-2] :] = coded
+    group.create_dataset("offsets", data=ends, fletcher32=True)
+
+
+def picture(movie: MovieFile, frame: int) -> Array:
+    """A frame's working image, to look at but not to measure."""
+    if "preview" not in movie:
+        return np.asarray(movie["image"][frame])
+    start, end = movie["preview/offsets"][frame : frame + 2]
+    small = np.asarray(cv2.imdecode(movie["preview/jpeg"][start:end], cv2.IMREAD_GRAYSCALE))
+    return cv2.resize(small, movie.grid.shape[::-1], interpolation=cv2.INTER_CUBIC)

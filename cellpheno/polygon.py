@@ -27,3 +27,9 @@ def long_axis(outline: Array) -> Array:
 
 def extent(outline: Array, direction: Array) -> float:
     return float(np.ptp(outline @ direction))
+
+
+def distances(points: Array, outline: Array) -> Array:
+    """From each point to the inside of an outline: 0 for a point within it."""
+    ring = outline.astype(np.float32)
+    return np.maximum([-cv2.pointPolygonTest(ring, point, True) for point in points.tolist()], 0)

@@ -14,7 +14,7 @@ PATCH = 20  # pixels
 
 
 class Editor:
-    """Fades walls, opens them, and pastes nuclei where no wall divides them."""
+    """Fades walls, opens them, erases nuclei, and pastes some where no wall divides them."""
 
     def __init__(self, pairs: list[tuple[Array, Array]], rng: np.random.Generator) -> None:
         self.pairs, self.rng = pairs, rng
@@ -47,6 +47,8 @@ class Editor:
         # The same patches go where nothing is hidden, so that they say nothing about walls.
         decoy = (self._field(image.shape, 5) > 1) & erode(truth == classes.CYTOPLASM, 2 * UM)
         image = self._overlay(image, smooth(decoy, 2))
+        if self.rng.random() < 0.15:
+            image = self._erase_nucleus(image, truth, nuclear)
         for _ in range(self.rng.choice([0, 0, 1, 2])):
             self._paste_nucleus(image, truth)
         return np.clip(image + GREY + 0.5, 0, 255).astype(np.uint8), truth
@@ -65,6 +67,15 @@ class Editor:
         opacity = np.clip(opacity, 0, 1)
         blend: Array = shading + (image - shading) * (1 - opacity)
         return blend + quilt * np.sqrt(1 - (1 - opacity) ** 2)  # type: ignore[no-any-return]
+
+    def _erase_nucleus(self, image: Array, truth: Array, nuclear: Array) -> Array:
+        zones = pieces(nuclear)
+        if not zones.any():
+            return image
+        gone = dilate(zones == self.rng.integers(1, zones.max() + 1), 2 * UM)
+        gone &= ~dilate(np.isin(truth, (classes.WALL, classes.OUTSIDE)), UM)
+        truth[gone] = classes.CYTOPLASM
+        return self._overlay(image, smooth(gone, 2))
 
     def _paste_nucleus(self, image: Array, truth: Array) -> None:
         donor, donor_truth = self.pairs[self.rng.integers(len(self.pairs))]

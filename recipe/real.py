@@ -13,7 +13,6 @@ from cellpheno.formats.masks import read_masks
 from cellpheno.formats.movie import Selection
 from cellpheno.formats.read import open_movie
 from cellpheno.formats.rois import read_rois
-from cellpheno.grid import Grid
 from cellpheno.labels.draw import Regions, draw_classes
 from cellpheno.lineage import DAUGHTERS, NAMES
 from cellpheno.morphology import (
@@ -26,8 +25,8 @@ from cellpheno.morphology import (
     seams,
     signed_depth,
 )
-from cellpheno.preprocess.contrast import normalise
 from cellpheno.preprocess.method import Preprocessing
+from cellpheno.preprocess.movie import convert_whole
 
 NUCLEI = json.loads(Path(__file__).with_name("nuclei.json").read_text())
 MOVIE_UM, STILL_UM = 0.1017, 0.255
@@ -37,8 +36,7 @@ FIRST_CLOSED = 41  # the frame of the first division, which has no outlines of i
 
 def example(frame: Array, truth: Array, pixel_size_um: float) -> tuple[Array, Array]:
     """A frame and its truth on the working grid."""
-    grid = Grid.whole(frame.shape, pixel_size_um, Preprocessing().scale_um)
-    return normalise(grid.resample(frame), grid.scale_um), grid.resample_labels(truth)
+    return convert_whole(frame, truth, pixel_size_um, Preprocessing())
 
 
 def as_examples(pairs: list[tuple[Array, Array]], weight: float) -> Examples:

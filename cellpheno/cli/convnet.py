@@ -10,7 +10,7 @@ from cellpheno.cli import options as o
 from cellpheno.errors import UsageError
 
 app = typer.Typer(name="convnet", help="Give each pixel a probability for each class, into /probs.")
-DEFAULT_MINUTES = 10
+DEFAULT_MINUTES, ADAPTING_MINUTES = 10, 1.5
 
 
 @app.command()
@@ -52,6 +52,10 @@ def train(
     sources: o.Inputs = None,
     output: o.Out = o.STREAM,
     arch: Annotated[Literal["unet"], typer.Option(help="The architecture.")] = "unet",
+    init: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="Adapt this network; default is the bundled one."),
+    ] = None,
     minutes: o.Minutes = None,
     steps: o.Steps = None,
     seed: o.Seed = 0,
@@ -64,20 +68,38 @@ def train(
 ) -> None:
     """Train a network on files that have /truth.
 
-    Training lasts 10 minutes unless --minutes or --steps says otherwise. Every 30 seconds it
-    saves OUTPUT.checkpoint, which it removes when the model is written.
+    Training lasts 10 minutes, or 1.5 with --init, unless --minutes or --steps says otherwise.
+    Every 30 seconds it saves OUTPUT.checkpoint, which it removes when the model is written.
+    With --init, every fourth frame is held out and scored before and after, and simulated
+    embryos are mixed in, so that the network does not forget the abnormal ones.
 
-    Example: cellpheno convnet train labelled/*.h5 --minutes 5 -o network.h5
+    Example: cellpheno convnet train labelled/*.h5 --init default -o network.h5
     """
     from cellpheno.budget import Budget
-    from cellpheno.convnet.train import new_model
+    from cellpheno.convnet.adapt import hold_out, rehearsal
+    from cellpheno.convnet.train import adapting, new_model
+    from cellpheno.preprocess.method import Preprocessing
     from cellpheno.stages.train import read_examples, train_convnet
+    from cellpheno.store.models import read_model
 
-    paths = sources or [o.STREAM]
-    claimed, where = o.claim_file(output, [*paths], force, "convnet"), o.use_torch(device, threads)
+    paths, base_path = sources or [o.STREAM], None if init in (None, "default") else Path(str(init))
+    claimed = o.claim_file(output, [*paths, base_path], force, "convnet")
+    where = o.use_torch(device, threads)
     if resume and claimed.is_stream:
         raise UsageError("--resume: give -o FILE, beside which the checkpoint lies")
-    examples, preprocessing, target = read_examples(paths)
-    budget = Budget(minutes or (None if steps else DEFAULT_MINUTES), steps)
-    start = new_model(arch, preprocessing, target, seed)
-    train_convnet(examples, start, budget, where, claimed, resume=resume, inputs=paths)
+    base = read_model(base_path, "convnet") if init else None
+    wanted = Preprocessing(**base.settings["preprocessing"]) if base else Preprocessing()
+    examples, preprocessing, target = read_examples(paths, wanted)
+    if base is None:
+        start, held_out = new_model(arch, preprocessing, target, seed), []
+    elif (preprocessing, target) != (wanted, base.settings["target"]):
+        raise UsageError(f"--init {init}: needs {wanted} and --target {base.settings['target']}")
+    else:
+        start, (examples, held_out) = adapting(base, seed), hold_out(examples)
+        examples.append(rehearsal(examples, preprocessing, target))
+    budget = Budget(
+        minutes or (None if steps else ADAPTING_MINUTES if init else DEFAULT_MINUTES), steps
+    )
+    train_convnet(
+        examples, start, budget, where, claimed, resume=resume, held_out=held_out, inputs=paths
+    )

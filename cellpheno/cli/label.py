@@ -59,4 +59,10 @@ def label(
         raise UsageError(f"--at {at}: list each frame once, such as 0,10,25")
     mapping = parse_map(value_map) if value_map else OUR_VALUES if scheme == "classes" else None
     with extending(source, o.claim_file(output, [source, rois, masks], force), "truth") as movie:
-        stage(movie, rois, masks and Masks(masks, mapping, frames or None), target, partial=partial)
+        stage(
+            movie,
+            rois,
+            Masks(masks, mapping, frames or None) if masks else None,
+            target,
+            partial=partial,
+        )

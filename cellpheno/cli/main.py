@@ -19,6 +19,7 @@ from cellpheno.cli import (
     measure,
     preprocess,
     run,
+    score,
     simulate,
 )
 from cellpheno.console import say
@@ -36,7 +37,7 @@ GROUPS = {
         fit.fit,
         measure.measure,
     ),
-    "Looking at results": (export.export, info.info),
+    "Looking at results": (export.export, score.score, info.info),
 }
 for panel, commands in GROUPS.items():
     for command in commands:

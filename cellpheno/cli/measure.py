@@ -24,7 +24,7 @@ def measure(
 
     Example: cellpheno measure results/*.h5 --table events > events.csv
     """
-    from cellpheno.measure.table import csv_header, csv_rows
+    from cellpheno.measure.tables import SCHEMAS
     from cellpheno.stages import measure as stage
     from cellpheno.store.movie import extending, reading_movie
     from cellpheno.store.sheets import claim_csv
@@ -36,9 +36,9 @@ def measure(
         with extending(paths[0], o.claim_file(output, [*paths], force), "tables") as movie:
             stage.measure_and_store(movie)
         return
-    with claim_csv(output, paths, force=force).open() as file:
-        file.write(csv_header(table))
+    with claim_csv(output, paths, SCHEMAS.values(), force=force).open() as file:
+        file.write(SCHEMAS[table].header())
         for path in paths:
             with reading_movie(path) as movie:
-                rows = csv_rows(stage.measure(movie)[table])
+                rows = SCHEMAS[table].body(stage.measure(movie)[table])
             file.write(rows)

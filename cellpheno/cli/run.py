@@ -39,7 +39,7 @@ def run(
     """
     from cellpheno.formats.batch import find_movies
     from cellpheno.formats.faults import writing
-    from cellpheno.measure.table import COLUMNS
+    from cellpheno.measure.tables import SCHEMAS
     from cellpheno.stages.batch import run_batch
     from cellpheno.stages.pipeline import Job, Pipeline
     from cellpheno.store.models import read_model
@@ -56,7 +56,10 @@ def run(
     with writing(output):
         output.mkdir(parents=True, exist_ok=True)
     inputs = [*(path for path in found.values() if path.parent.samefile(output)), model, ebm]
-    sheets = {name: claim_csv(output / f"{name}.csv", inputs, force=force) for name in COLUMNS}
+    sheets = {
+        name: claim_csv(output / f"{name}.csv", inputs, [schema], force=force)
+        for name, schema in SCHEMAS.items()
+    }
     jobs = [
         Job(name, path, o.claim_file(output / f"{name}.h5", [path, *inputs], force), reading, point)
         for name, path in found.items()

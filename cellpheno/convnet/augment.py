@@ -63,8 +63,8 @@ def _warp(image: Array, truth: Array, rng: np.random.Generator) -> tuple[Array, 
     points = _enlarge(points)
     unlabelled = (classes.UNLABELLED,)
     return (
-        cv2.remap(image, points, None, cv2.INTER_CUBIC),  # type: ignore[call-overload]
-        cv2.remap(truth, points, None, cv2.INTER_NEAREST, borderValue=unlabelled),  # type: ignore[call-overload]
+        cv2.remap(image, points, None, cv2.INTER_CUBIC),
+        cv2.remap(truth, points, None, cv2.INTER_NEAREST, borderValue=unlabelled),
     )
 
 

@@ -5,7 +5,6 @@ from torch import Tensor, nn
 
 from cellpheno.arrays import Array
 
-PEAK_RATE = 4e-3
 WARM_UP = 0.02  # of the run
 COOL_DOWN = 0.6
 
@@ -13,7 +12,8 @@ COOL_DOWN = 0.6
 class Optimizer:
     """Muon takes matrices, so it is given a flat view of each channels-last kernel."""
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Module, peak_rate: float) -> None:
+        self.peak_rate = peak_rate
         first, *self.kernels, last = (p for p in network.parameters() if p.ndim == 4)
         self.views = [_flat(kernel.detach()) for kernel in self.kernels]
         rest = [first, last, *(p for p in network.parameters() if p.ndim != 4)]
@@ -27,7 +27,7 @@ class Optimizer:
         for view, kernel in zip(self.views, self.kernels, strict=True):
             assert kernel.grad is not None
             view.grad = _flat(kernel.grad)
-        rate = PEAK_RATE * min(0.05 + progress / WARM_UP, 1, (1 - progress) / COOL_DOWN)
+        rate = self.peak_rate * min(0.05 + progress / WARM_UP, 1, (1 - progress) / COOL_DOWN)
         for part in self.parts.values():
             part.param_groups[0]["lr"] = rate
             part.step()

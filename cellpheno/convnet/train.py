@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+import cv2
 import numpy as np
 import torch
 from torch.nn import functional
@@ -18,7 +19,11 @@ from cellpheno.model import Model
 from cellpheno.preprocess.method import Preprocessing
 
 BATCH = 12
-BALANCE = 0.4  # full equalisation, 1, would make rare classes swell wherever there is doubt
+PEAK_RATE = 4e-3
+ADAPTING_RATE = 5e-4
+BALANCE = 0.4  # with full equalisation, 1, rare classes would appear wherever there is doubt
+NEAR = 7  # pixels
+INNER_WALL = 2.5
 MOST_WEIGHT = 10.0  # the thesis's cap
 
 
@@ -30,12 +35,33 @@ def class_weights(sources: Sequence[Examples]) -> Array:
     return weights
 
 
+def pixel_weights(truth: Array, by_class: Array) -> Array:
+    """A class's weight, spread over its surroundings too.
+
+    Both sides of an edge then weigh the same, so objects do not swell. Walls between cells alone
+    are favoured over what lies beside them, since a missed one costs most.
+    """
+    near = np.ones((NEAR, NEAR), np.uint8)
+    table = np.zeros(256, np.float32)
+    table[: classes.COUNT] = by_class
+    weights = cv2.dilate(cv2.LUT(truth, table), near)
+    inner = cv2.dilate((truth == classes.OUTSIDE).view(np.uint8), near) == 0
+    weights[inner & (truth == classes.WALL)] *= INNER_WALL
+    return weights
+
+
 def new_model(arch: str, preprocessing: Preprocessing, target: str, seed: int) -> Model:
     """An untrained model."""
     torch.manual_seed(seed)
     settings = {"arch": arch, "classes": classes.COUNT, "target": target, "seed": seed}
     settings |= {"preprocessing": asdict(preprocessing), "steps": 0, "seconds": 0.0}
     return model_of(new_network(arch, classes.COUNT), settings)
+
+
+def adapting(model: Model, seed: int) -> Model:
+    """A trained model, as the start of a new run."""
+    fresh = {"init": model.digest, "seed": seed, "steps": 0, "seconds": 0.0}
+    return model_of(network_of(model), model.settings | fresh)
 
 
 class Training:
@@ -48,32 +74,35 @@ class Training:
     def __init__(self, start: Model, budget: Budget, device: torch.device) -> None:
         self.settings, self.budget, self.device = start.settings, budget, device
         self.network = network_of(start).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.optimizer = Optimizer(self.network)
+        self.optimizer = Optimizer(
+            self.network, ADAPTING_RATE if "init" in start.settings else PEAK_RATE
+        )
         self.optimizer.restore(start.weights)
         budget.resume(start.settings["steps"], start.settings["seconds"])
 
     def steps(self, sources: Sequence[Examples]) -> Iterator[float]:
         """Train until the budget is spent, yielding each step's loss."""
-        weights = torch.tensor(class_weights(sources), dtype=torch.float32, device=self.device)
+        by_class = class_weights(sources)
         half = fast_dtype(self.device) == torch.bfloat16
         while (progress := self.budget.progress) < 1:
             rng = np.random.default_rng([self.settings["seed"], self.budget.steps_done])
-            images, truths = (
-                torch.from_numpy(array).to(self.device) for array in draw_batch(sources, BATCH, rng)
+            batch = draw_batch(sources, BATCH, rng)
+            images, truths, weights = (
+                torch.from_numpy(array).to(self.device)
+                for array in (
+                    *batch,
+                    np.stack([pixel_weights(each, by_class) for each in batch[1]]),
+                )
             )
             with torch.autocast(self.device.type, torch.bfloat16, enabled=half):
                 logits = self.network(images.contiguous(memory_format=torch.channels_last))
-            # A sum over a fixed count stays finite where a batch has few labels, or none.
-            loss = (
-                functional.cross_entropy(
-                    logits.contiguous().float(),
-                    truths.long(),
-                    weights,
-                    ignore_index=classes.UNLABELLED,
-                    reduction="sum",
-                )
-                / truths.numel()
+            losses = functional.cross_entropy(
+                logits.contiguous().float(),
+                truths.long(),
+                ignore_index=classes.UNLABELLED,
+                reduction="none",
             )
+            loss = (losses * weights).mean()
             self.network.zero_grad()
             torch.autograd.backward(loss)
             self.optimizer.step(progress)

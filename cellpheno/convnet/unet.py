@@ -51,8 +51,8 @@ class UNet(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         """Logits (N, classes, Y, X) of images (N, 1, Y, X)."""
         x, skips = image, []
-        for level in self.down:
-            x = level(x)
+        for down in self.down:
+            x = down(x)
             skips.append(x)
         for block in self.context:
             x = x + block(x)

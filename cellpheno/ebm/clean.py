@@ -64,7 +64,9 @@ class Cleaner:
             if not len(due):
                 break
             stirred.zero_()
-            groups = due[lattice[due].argsort(stable=True)].split(lattice[due].bincount().tolist())
+            groups = torch.split(
+                due[lattice[due].argsort(stable=True)], lattice[due].bincount().tolist()
+            )
             for group in filter(len, groups):
                 patches = flat[site[group, None] + patch.flatten()].view(-1, PATCH, PATCH)
                 moved = group[self.increments.of(patches, rival[group]) + resistance[group] < 0]

@@ -28,7 +28,7 @@ def find_cycles(views: Sequence[View], lineage: Lineage) -> list[Mitosis]:
         mitoses = find_mitoses(cell, areas_um2, times_s[life], life)
         split = next((s for s in lineage.splits if (s.mother, s.start) == (cell, life.stop)), None)
         if split:
-            if not mitoses or times_s[life.stop] - times_s[mitoses[-1].start] > LONGEST_MITOSIS_S:
+            if not mitoses or times_s[life.stop] - times_s[mitoses[-1].end - 1] > LONGEST_MITOSIS_S:
                 start = max(between(times_s, life.stop - 1, USUAL_MITOSIS_S, 0).start, life.start)
                 earliest = mitoses[-1].start + 1 if mitoses else 0
                 mitoses.append(Mitosis(cell, max(start, earliest), life.stop, None, full=False))
@@ -37,7 +37,8 @@ def find_cycles(views: Sequence[View], lineage: Lineage) -> list[Mitosis]:
             mitoses, [*(m.start for m in mitoses[1:]), life.stop], strict=False
         ):
             divides = mitosis.division is not None
-            stop = min(limit, between(times_s, mitosis.start, 0, LONGEST_MITOSIS_S).stop)
+            latest = between(times_s, mitosis.start, 0, LONGEST_MITOSIS_S).stop
+            stop = limit if divides else min(limit, latest)
             if span := range(mitosis.start, stop):
                 dents = dents_um(views, lineage, cell, span)
                 onset, retreat = find_furrow(dents, times_s[span], divides=divides)

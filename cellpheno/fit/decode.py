@@ -54,4 +54,4 @@ def _change(old: Array, new: Array) -> float:
     splits, joins = after - len(set(origins.tolist())), before - len(set(heirs.tolist()))
     shared[origins, np.arange(after)] = shared[np.arange(before), heirs] = 0
     join = JOIN if before == 2 else JOIN_LATER
-    return SPLIT * splits + join * joins + float(shared.sum()) / SHIFT_UM2
+    return float(SPLIT * splits + join * joins + shared.sum() / SHIFT_UM2)

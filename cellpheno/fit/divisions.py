@@ -1,6 +1,7 @@
 """Which lines across a cell are divisions. One frame cannot tell them from a pseudocleavage."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,19 +9,22 @@ from cellpheno.arrays import Array
 from cellpheno.fit.evidence import View
 from cellpheno.fit.lineage import Lineage, Split
 from cellpheno.fit.mitosis import LEAST_NUCLEUS_UM2, contents, shows_spindle
-from cellpheno.fit.partition import carry, contacts, find_basins
+from cellpheno.fit.partition import BREAK_EVEN, carry, contacts, find_basins
 from cellpheno.fit.series import between
 
 CLOSED_UM = 2.0  # a wall that lacks no more than this, beyond its usual lack, looks closed
 SETTLED_S = 300.0  # no furrow stands half open for so long, so such a wall is closed but faint
 SPINDLE_WITHIN_S = 400.0
 LONGEST_PSEUDOCLEAVAGE_S = 500.0
+GONE_S = 60.0
 HELD_S = 300.0  # a wall that stayed closed for so long did divide the cell, even if it then fails
 
 
 def settle_divisions(views: Sequence[View], lineage: Lineage) -> None:
     """Leave only true divisions in a lineage, each starting when its wall closes."""
     for split in reversed(list(lineage.splits)):
+        if split.end is None and split.mother in lineage.roots and len(lineage.present(-1)) == 2:
+            _end_if_gone(views, lineage, split)
         closed = _closing(views, lineage, split)
         stop = len(views) if split.end is None else split.end
         lineage.fuse(split, max(split.start, stop if closed is None else closed))
@@ -28,6 +32,20 @@ def settle_divisions(views: Sequence[View], lineage: Lineage) -> None:
             lineage.splits.remove(split)
         elif closed < split.start:
             _carry_back(views, lineage, split)
+
+
+def _end_if_gone(views: Sequence[View], lineage: Lineage, split: Split) -> None:
+    """A young first wall that is gone when the movie stops had no time to be decoded as lost."""
+    end = len(views)
+    while end - 1 > split.start:
+        length, support = contacts(lineage.labels[end - 1], views[end - 1].wall())
+        if support.sum() >= BREAK_EVEN * length.sum():
+            break
+        end -= 1
+    young = views[end - 1].time_s - views[split.start].time_s < LONGEST_PSEUDOCLEAVAGE_S
+    if young and end < len(views) - 1 and views[-1].time_s - views[end - 1].time_s >= GONE_S:
+        split.end = end
+        lineage.fuse(replace(split, start=end), len(views))
 
 
 def _closing(views: Sequence[View], lineage: Lineage, split: Split) -> int | None:

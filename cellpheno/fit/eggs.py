@@ -1,6 +1,7 @@
 """Find each embryo of a field, and follow it as it drifts."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ from cellpheno.morphology import (
 # Measured eggs have sections of 1,000 to 1,900 µm², and small ones about half that.
 EGG_UM2 = (400.0, 3500.0)
 ONE_EGG_UM2 = 1900.0  # a larger patch that has a neck is several eggs
+TWO_EGGS_UM2 = 1400.0  # and so is one of this size that has not the shape of one
 NECK = 0.8  # of the narrower egg's width
 LEAST_RADIUS_UM = 6.0
 LEAST_SOLIDITY = 0.88
@@ -35,7 +37,7 @@ SAMPLES = 40
 def find_embryos(evidence: Sequence[Array], times_s: Array) -> Iterator[list[View]]:
     """For each embryo, from the top of the field down, the frames that show it."""
     areas = np.array([np.count_nonzero(_body(probs)) for probs in evidence]) * PIXEL_UM2
-    shown = np.flatnonzero(areas >= EGG_UM2[0])
+    shown = np.flatnonzero(areas >= EGG_UM2[0]).tolist()
     if len(shown) * 4 < len(evidence):
         return
     typical = _small(_body(evidence[shown[np.argsort(areas[shown])[len(shown) // 2]]]))
@@ -44,7 +46,7 @@ def find_embryos(evidence: Sequence[Array], times_s: Array) -> Iterator[list[Vie
         t: 2 * _match(_small(_body(evidence[t])), typical, np.zeros(2, int), reach) for t in shown
     }
     shape = evidence[0].shape[1:]
-    sampled = shown[spread(len(shown), SAMPLES)]
+    sampled = [shown[index] for index in spread(len(shown), SAMPLES)]
     mean = np.mean([window(_body(evidence[t]), shifts[t], shape) for t in sampled], axis=0)
     eggs = _separate(mean > 0.5)
     nearest = nearest_label(eggs, eggs > 0)
@@ -52,8 +54,9 @@ def find_embryos(evidence: Sequence[Array], times_s: Array) -> Iterator[list[Vie
         if _is_egg(eggs == number):
             views = list(_follow(evidence, times_s, shifts, eggs == number, nearest == number))
             area = np.array([view.body.sum() for view in views], float)
-            area /= np.median(area)
-            yield [v for v, a in zip(views, area, strict=True) if USUAL_AREA[0] < a < USUAL_AREA[1]]
+            if views:
+                area /= np.sort(area)[len(area) // 2]
+                yield list(compress(views, (USUAL_AREA[0] < area) & (area < USUAL_AREA[1])))
 
 
 def _body(probs: Array) -> Array:
@@ -83,7 +86,8 @@ def _separate(mask: Array) -> Array:
     for number in range(1, patches.max() + 1):
         patch = patches == number
         own = patch.astype(np.int32)
-        if patch.sum() * PIXEL_UM2 > ONE_EGG_UM2:
+        area_um2 = patch.sum() * PIXEL_UM2
+        if area_um2 > ONE_EGG_UM2 or (area_um2 > TWO_EGGS_UM2 and not _is_egg(patch)):
             inside = depth(np.pad(patch, 1))[1:-1, 1:-1]
             levels = np.arange(LEAST_RADIUS_UM / PIXEL_UM, inside.max())
             own = max((_cores(inside, level) for level in levels), key=np.max, default=own)
@@ -128,7 +132,10 @@ def _follow(
         outlines = contours(_body(probs))
         large = [each for each in outlines if cv2.contourArea(each) * PIXEL_UM2 > LEAST_CELL_UM2]
         body = filled(large, shape)
-        if large and np.hypot(*(centroid(body) - middle)) * PIXEL_UM < ROOM_UM:
+        if (
+            erode(body, LEAST_RADIUS_UM / 2 / PIXEL_UM).any()
+            and np.hypot(*(centroid(body) - middle)) * PIXEL_UM < ROOM_UM
+        ):
             wander = corner - home - shift
             cut = bool((body & window(beyond, corner, shape, 1)).any())
-            yield View(int(frame), float(times_s[frame]), corner, probs, body, cut)
+            yield View(frame, float(times_s[frame]), corner, probs, body, cut)

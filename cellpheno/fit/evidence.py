@@ -1,6 +1,7 @@
 """What the fit looks at: class probabilities on a coarse grid, in a window that follows an egg."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -8,10 +9,12 @@ import numpy as np
 from cellpheno import classes
 from cellpheno.arrays import Array
 from cellpheno.grid import Grid
+from cellpheno.morphology import depth
 
 # Averaged probabilities place an edge to a fraction of a pixel, so a finer grid only costs time.
 PIXEL_UM = 0.5
 PIXEL_UM2 = PIXEL_UM**2
+RIM_UM = 1.5
 HALF = 128  # a probability of one half, in 255ths
 
 
@@ -55,6 +58,11 @@ class View:
     probs: Array  # (class, Y, X) in 255ths; other embryos are outside
     body: Array  # mask of the cells
     cut: bool  # whether they reach the edge of the image
+
+    @cached_property
+    def confidence(self) -> float:
+        """The mean probability of the likeliest class, over the cells less their rim."""
+        return float(self.probs.max(0)[depth(self.body) > RIM_UM / PIXEL_UM].mean() / 255)
 
     def p(self, *indices: int) -> Array:
         """The probability of any of these classes."""

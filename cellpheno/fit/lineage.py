@@ -32,7 +32,7 @@ class Lineage:
     guessed: set[int] = field(default_factory=set)  # views in which a wall was only carried over
 
     def present(self, index: int) -> list[int]:
-        return (np.flatnonzero(np.bincount(self.labels[index].ravel())[1:]) + 1).tolist()  # type: ignore[no-any-return]
+        return (np.flatnonzero(np.bincount(self.labels[index].ravel())[1:]) + 1).tolist()
 
     def lives(self) -> list[tuple[int, range]]:
         """Each cell with the views that it is in. A mother whose daughters rejoin lives twice."""

@@ -9,7 +9,8 @@ import numpy as np
 from cellpheno.arrays import Array, Stack
 from cellpheno.calibration import Calibration
 from cellpheno.fit import polarity
-from cellpheno.fit.course import PAST_FOUR, Course, follow
+from cellpheno.fit.confidence import embryo_flags, frame_status, usable
+from cellpheno.fit.course import Course, follow
 from cellpheno.fit.eggs import find_embryos
 from cellpheno.fit.events import list_events
 from cellpheno.fit.evidence import PIXEL_UM, View, coarse_grid
@@ -25,8 +26,6 @@ from cellpheno.grid import Grid
 ASSUMED_INTERVAL_S = 15.0
 MITOSIS_S = 300.0  # from envelope breakdown to division
 CLOCK_TOLERANCE = 1.5
-DOUBTFUL_SHARE = 0.25  # of the frames
-LEAST_CERTAINTY = 0.8  # the mean probability of the likeliest class, over the cells
 ANTERIOR_WITHIN_UM = 20.0  # of a tip; a point further off is meant for another embryo
 
 
@@ -40,17 +39,25 @@ def fit_movie(
     """Fit each frame's `evidence.combine`. The working `images` show the shell and polar body."""
     times_s = calibration.ticks * (calibration.interval_s or ASSUMED_INTERVAL_S)
     pictures = None if images is None else Pictures(images, grid.scale_um)
-    labels = {"cell": count(1), "nucleus": count(1)}
+    labels: dict[str, Iterator[int]] = {"cell": count(1), "nucleus": count(1)}
     embryos = []
     for views in find_embryos(list(evidence), times_s):
-        course = follow(views) if calibration.interval_s else _follow_without_clock(views)
+        confidence = np.zeros(len(times_s))
+        confidence[[view.frame for view in views]] = [view.confidence for view in views]
+        views = usable(views)
+        course, pace = (
+            (follow(views), 1) if calibration.interval_s else _follow_without_clock(views)
+        )
         embryos.append(
-            _describe(course, len(times_s), coarse_grid(grid), pictures, anterior_px, labels)
+            _describe(
+                course, confidence, times_s * pace, coarse_grid(grid), pictures, anterior_px, labels
+            )
         )
     return embryos
 
 
-def _follow_without_clock(views: Sequence[View]) -> Course:
+def _follow_without_clock(views: Sequence[View]) -> tuple[Course, float]:
+    """The course, and the factor by which the assumed times were changed."""
     course = follow(views)
     spans_s = [
         course.times_s[mitosis.division] - course.times_s[mitosis.nebd]
@@ -59,19 +66,20 @@ def _follow_without_clock(views: Sequence[View]) -> Course:
     ]
     pace = MITOSIS_S / float(np.median(spans_s)) if spans_s else 1
     if 1 / CLOCK_TOLERANCE < pace < CLOCK_TOLERANCE:
-        return course
-    return follow([replace(view, time_s=view.time_s * pace) for view in views])
+        return course, 1
+    return follow([replace(view, time_s=view.time_s * pace) for view in views]), pace
 
 
 def _describe(
     course: Course,
-    frame_count: int,
+    confidence: Array,
+    clock_s: Array,
     grid: Grid,
     pictures: Pictures | None,
     anterior_px: tuple[float, float] | None,
     labels: dict[str, Iterator[int]],
 ) -> Embryo:
-    views, outlines = course.views, outline_all(course)
+    views, outlines, frame_count = course.views, outline_all(course), len(confidence)
     surfaces: list[list[Array]] = [[] for _ in views]
     for outline in outlines:
         surfaces[outline.index].append(outline.points)
@@ -81,17 +89,14 @@ def _describe(
     anterior, cue, female = _orient(course, ruler, pictures, given)
     names = name_cells(course.lineage, course.mitoses, ruler, anterior)
 
-    stages, status = [""] * frame_count, ["no_embryo"] * frame_count
-    for index, (view, stage) in enumerate(zip(views, course.stages(), strict=True)):
-        faults = {
-            PAST_FOUR: stage == PAST_FOUR,
-            "cut_by_edge": view.cut,
-            "low_confidence": index in course.lineage.guessed or _is_unclear(view),
-        }
+    stages = [""] * frame_count
+    for view, stage in zip(views, course.stages(), strict=True):
         stages[view.frame] = stage
-        status[view.frame] = ";".join(fault for fault, holds in faults.items() if holds) or "ok"
+    status = frame_status(course, stages, confidence)
     frames = [view.frame for view in views]
     drift = np.column_stack([np.interp(range(frame_count), frames, d) for d in shell.drift.T])
+    dents_px = np.full(frame_count, np.nan)
+    dents_px[frames[: len(course.early_dents_um)]] = course.early_dents_um / grid.pixel_size_um
     return Embryo(
         shell=grid.to_source(shell.outline),
         drift=drift * grid.step,
@@ -99,9 +104,12 @@ def _describe(
         anterior_cue=cue,
         stages=stages,
         frame_status=status,
+        confidence=confidence,
+        clock_s=clock_s,
+        dents_px=dents_px,
         parts=_parts(course, outlines, names, female, grid, labels),
         events=list_events(course, names),
-        flags=_flags(status),
+        flags=embryo_flags(status, shell.outline),
     )
 
 
@@ -151,18 +159,3 @@ def _parts(
             Part(course.views[outline.index].frame, kind, name, numbers[owner], parent, points)
         )
     return parts
-
-
-def _is_unclear(view: View) -> bool:
-    return bool(view.probs.max(0)[view.body].mean() < 255 * LEAST_CERTAINTY)
-
-
-def _flags(frame_status: list[str]) -> list[str]:
-    """The faults that enough frames have to be the embryo's."""
-    early = [status for status in frame_status if PAST_FOUR not in status]
-    if not early:
-        return [PAST_FOUR]
-    cut = np.mean(["cut_by_edge" in status for status in early])
-    poor = np.mean(["low_confidence" in status or "no_embryo" in status for status in early])
-    faults = {"cut_by_edge": cut > DOUBTFUL_SHARE, "low_confidence": poor > DOUBTFUL_SHARE}
-    return [fault for fault, holds in faults.items() if holds]

@@ -87,7 +87,9 @@ def _sight(view: View, index: int, labels: Array, before: list[Sighting]) -> Ite
         if len(held) > len(discs) and blob.sum() * PIXEL_UM2 > 0.75 * sum(s.area_um2 for s in held):
             centres = np.array([sighting.centre for sighting in held])
             centres += np.argwhere(blob).mean(0)[::-1] - centres.mean(0)
-            discs = [(*at, s.radius_um / PIXEL_UM) for at, s in zip(centres, held, strict=True)]
+            discs = [
+                (x, y, s.radius_um / PIXEL_UM) for (x, y), s in zip(centres, held, strict=True)
+            ]
         rows, columns = np.indices(blob.shape)
         depths = [radius - np.hypot(columns - cx, rows - cy) for cx, cy, radius in discs]
         for number in range(len(discs)):

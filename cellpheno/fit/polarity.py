@@ -79,7 +79,7 @@ def by_polar_body(ruler: Ruler, pictures: Pictures) -> float:
     """The side that has a lump between the cells and the shell, if only one does; else 0."""
     views, shell = ruler.views, ruler.shell
     shape = views[0].body.shape
-    points = np.dstack(np.indices(shape)[::-1]) + views[0].corner
+    points = np.moveaxis(np.indices(shape)[::-1], 0, -1) + views[0].corner
     total, count = np.zeros((2, *shape))
     for index in spread(len(views), SAMPLES):
         view, moved = views[index], shell.drift[index]

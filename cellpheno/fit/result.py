@@ -33,6 +33,9 @@ class Embryo:
     anterior_cue: str  # empty where the anterior is unknown
     stages: list[str]  # one a frame; empty where the frame shows no embryo
     frame_status: list[str]  # one a frame
+    confidence: Array  # one a frame, from 0 to 1
+    clock_s: Array  # each frame's time as the fit reckoned it, which is a guess with no interval
+    dents_px: Array  # in each frame before the first mitosis, the cell's indentation; else NaN
     parts: list[Part]
     events: list[Event]
     flags: list[str]  # reasons for doubt

@@ -9,6 +9,11 @@ import numpy as np
 from cellpheno import classes
 from cellpheno.arrays import Array
 
+GROUPS = {
+    "outside": (classes.OUTSIDE,),
+    "wall_or_cytoplasm": (classes.WALL, classes.CYTOPLASM),
+    "nucleus_or_spindle": (classes.MEMBRANE, classes.NUCLEUS, classes.SPINDLE),
+}
 SPECK_PIXELS = 16  # a square micron of the default working grid
 
 
@@ -31,6 +36,16 @@ class PixelScore:
                 small[piece[(truth == index) | ~labelled]] = False
                 score.specks += int(small[1:].sum())
         return score
+
+    def grouped(self) -> "PixelScore":
+        """The same by `GROUPS`, as three-class masks would have it."""
+        member = np.array([np.isin(range(classes.COUNT), group) for group in GROUPS.values()], int)
+        return PixelScore(member @ self.confusion @ member.T, self.specks)
+
+    @property
+    def embryo_iou(self) -> float:
+        either = self.confusion.sum() - self.confusion[classes.OUTSIDE, classes.OUTSIDE]
+        return _ratio(self.confusion[1:, 1:].sum(), either)
 
     @property
     def error(self) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import isnan, nan
 
 import numpy as np
 
@@ -9,62 +10,70 @@ from cellpheno import polygon
 from cellpheno.calibration import Calibration
 from cellpheno.fit.result import Embryo, Part
 from cellpheno.measure.subject import Subject
-from cellpheno.measure.table import COLUMNS, Row, Table
-from cellpheno.measure.traits import traits
+from cellpheno.measure.tables import CORE_TRAITS, SCHEMAS, Tables
+from cellpheno.measure.traits import TRAITS
+from cellpheno.measure.verdict import judge
+from cellpheno.table import Row
 
 UNDETERMINED = {"verdict": "undetermined"}
 
 
 def measure_movie(
     name: str, embryos: Sequence[Embryo], calibration: Calibration, *, scale_holds: bool = True
-) -> dict[str, Table]:
+) -> Tables:
     """The three tables. `scale_holds` is false where the stated pixel size shows no egg."""
-    tables = {table: Table(table) for table in COLUMNS}
+    tables: Tables = {table: [] for table in SCHEMAS}
     movie = {"movie": name, "frames": len(calibration.ticks), "interval_s": calibration.interval_s}
     if not embryos:
-        row = movie | {"pixel_size_um": calibration.pixel_size_um, "status": "no_embryo"}
-        tables["embryos"].rows.append(row | UNDETERMINED)
-    stated = calibration.pixel_size_um is not None
+        tables["embryos"].append(movie | {"status": "no_embryo"} | UNDETERMINED)
+    believed = calibration if scale_holds else replace(calibration, pixel_size_um=None)
     for number, embryo in enumerate(embryos, start=1):
-        subject = Subject(
-            embryo, calibration if scale_holds else replace(calibration, pixel_size_um=None)
-        )
-        key = {"movie": name, "embryo": number}
-        tables["embryos"].rows.append(movie | key | _embryo_row(subject, stated))
-        tables["events"].rows += [
+        subject, key = Subject(embryo, believed), {"movie": name, "embryo": number}
+        row = movie | key | {"confidence": np.median(embryo.confidence)}
+        if "low_confidence" in embryo.flags:
+            tables["embryos"].append(row | {"status": ";".join(embryo.flags)} | UNDETERMINED)
+            continue
+        tables["embryos"].append(row | _embryo_row(subject, calibration))
+        tables["events"] += [
             key | vars(event) | {"time_s": subject.time_s(event.frame)} for event in embryo.events
         ]
-        rows = sorted(_object_rows(subject), key=lambda row: row["frame"])
-        tables["objects"].rows += [key | row for row in rows]
+        tables["objects"] += [
+            key | r for r in sorted(_object_rows(subject), key=lambda r: r["frame"])
+        ]
     return tables
 
 
-def unreadable(name: str) -> dict[str, Table]:
-    tables = {table: Table(table) for table in COLUMNS}
-    tables["embryos"].rows.append({"movie": name, "status": "unreadable"} | UNDETERMINED)
-    return tables
-
-
-def _embryo_row(subject: Subject, stated: bool) -> Row:
-    embryo, row = subject.embryo, traits(subject)
-    sized, timed = subject.pixel_size_um is not None, subject.calibration.interval_s is not None
-    # With a ruler and a clock of any kind, what is still empty was not seen.
-    ticks = subject.calibration.ticks
-    nominal = Subject(
-        embryo, Calibration(50 / subject.length_px, subject.calibration.interval_s or 10, ticks)
-    )
-    reasons = dict.fromkeys(embryo.flags, True) | {
-        "uncalibrated": not (sized and timed),
-        "implausible_pixel_size": stated and not sized,
-        "unknown_polarity": not embryo.anterior_cue,
-        "not_observed": subject.whole
-        and None in (row if sized and timed else traits(nominal)).values(),
+def failed(name: str, status: str) -> Tables:
+    """The tables of a movie that could not be analysed."""
+    return {table: [] for table in SCHEMAS} | {
+        "embryos": [{"movie": name, "status": status} | UNDETERMINED]
     }
-    if any(event.status == "low_confidence" for event in embryo.events):
-        reasons["low_confidence"] = True
-    status = ";".join(reason for reason, holds in reasons.items() if holds) or "ok"
-    known = {"pixel_size_um": subject.pixel_size_um, "anterior_cue": embryo.anterior_cue}
-    return row | known | {"status": status} | UNDETERMINED
+
+
+def _embryo_row(subject: Subject, stated: Calibration) -> Row:
+    embryo, timed = subject.embryo, stated.interval_s is not None
+    traits = {name: trait.measure(subject) for name, trait in TRAITS.items()}
+    # Given a ruler and a clock of any kind, what is still empty was not seen.
+    rough_interval_s = subject.rough_s[-1] / max(stated.ticks[-1], 1) or 1
+    rough = Subject(embryo, Calibration(subject.rough_um, rough_interval_s, stated.ticks))
+    reasons = dict.fromkeys(embryo.flags, True) | {
+        "uncalibrated": isnan(subject.um) or not timed,
+        "implausible_pixel_size": stated.pixel_size_um is not None and isnan(subject.um),
+        "unknown_polarity": not embryo.anterior_cue,
+        "doubtful_event": any(event.status == "low_confidence" for event in embryo.events),
+        "not_observed": subject.whole == 1
+        and any(isnan(TRAITS[n].measure(rough)) for n in CORE_TRAITS),
+    }
+    x, y = embryo.poles[0] * (subject.whole if embryo.anterior_cue else nan)
+    return {
+        "status": ";".join(reason for reason, holds in reasons.items() if holds) or "ok",
+        "pixel_size_um": subject.um,
+        "anterior_x_px": x,
+        "anterior_y_px": y,
+        "anterior_cue": embryo.anterior_cue,
+        **traits,
+        **judge(subject, traits),
+    }
 
 
 def _object_rows(subject: Subject) -> Iterator[Row]:
@@ -81,18 +90,16 @@ def _object_rows(subject: Subject) -> Iterator[Row]:
                 "x_px": x,
                 "y_px": y,
                 "position_pct": subject.percent(subject.at_rest(part)),
-                "area_um2": None if cut else subject.in_um(polygon.area(part.outline), 2),
+                "area_um2": nan if cut else polygon.area(part.outline) * subject.um**2,
                 "speed_um_per_min": _speed(subject, before, part),
                 "status": status,
+                "confidence": embryo.confidence[part.frame],
             }
 
 
-def _speed(subject: Subject, before: Part | None, part: Part) -> float | None:
+def _speed(subject: Subject, before: Part | None, part: Part) -> float:
     """Since the frame before, less the drift."""
     if before is None or before.frame != part.frame - 1:
-        return None
-    start_s, end_s = subject.time_s(before.frame), subject.time_s(part.frame)
-    if start_s is None or end_s is None:
-        return None
+        return nan
     moved_px = float(np.hypot(*(subject.at_rest(part) - subject.at_rest(before))))
-    return subject.in_um(moved_px * 60 / (end_s - start_s))
+    return moved_px * subject.um * 60 / (subject.time_s(part.frame) - subject.time_s(before.frame))

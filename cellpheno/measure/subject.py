@@ -1,8 +1,9 @@
-"""A fitted embryo with its ruler and clock. Whatever cannot be known is None."""
+"""A fitted embryo with its ruler and clock. Whatever cannot be known is NaN, which spreads."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from math import nan
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from cellpheno.fit.result import Embryo, Part
 
 # Measured eggs are 48-63 µm long; the smallest and largest mutants are well within this.
 PLAUSIBLE_LENGTH_UM = (30.0, 85.0)
+USUAL_LENGTH_UM = 54.0
 
 
 @dataclass
@@ -25,23 +27,36 @@ class Subject:
         return float(np.hypot(*np.diff(self.embryo.poles, axis=0)[0]))
 
     @cached_property
+    def width_px(self) -> float:
+        return polygon.extent(self.embryo.shell, self.axis[::-1] * (-1, 1))
+
+    @cached_property
     def axis(self) -> Array:
         """From the anterior to the posterior, where they are known."""
         direction: Array = (self.embryo.poles[1] - self.embryo.poles[0]) / self.length_px
         return direction
 
     @property
-    def whole(self) -> bool:
-        return "cut_by_edge" not in self.embryo.flags
+    def whole(self) -> float:
+        """A factor for what needs the whole egg in view: 1 or NaN."""
+        return nan if "cut_by_edge" in self.embryo.flags else 1.0
 
     @cached_property
-    def pixel_size_um(self) -> float | None:
-        """The pixel size, unless it makes the egg absurd."""
-        size_um = self.calibration.pixel_size_um
-        shortest, longest = PLAUSIBLE_LENGTH_UM
-        if size_um is None or not shortest * self.whole <= size_um * self.length_px <= longest:
-            return None
-        return size_um
+    def um(self) -> float:
+        """The size of a pixel, unless it is unknown or makes the egg absurd."""
+        size_um, (shortest, longest) = self.calibration.pixel_size_um or nan, PLAUSIBLE_LENGTH_UM
+        length_um = size_um * self.length_px
+        return nan if length_um > longest or length_um * self.whole < shortest else size_um
+
+    @property
+    def rough_um(self) -> float:
+        """The size of a pixel for a tolerance, which is needed even with no calibration."""
+        return self.um if self.um > 0 else USUAL_LENGTH_UM / self.length_px
+
+    @property
+    def rough_s(self) -> Array:
+        """Each frame's time for a window, which is needed even with no clock."""
+        return self.embryo.clock_s
 
     @cached_property
     def tracks(self) -> dict[tuple[str, int], list[Part]]:
@@ -52,39 +67,69 @@ class Subject:
         return tracks
 
     def named(self, kind: str, name: str) -> dict[int, Part]:
-        return {p.frame: p for p in self.embryo.parts if (p.kind, p.name) == (kind, name)}
+        """An object, by frame."""
+        return self._by_name.get((kind, name), {})
+
+    def nuclei_in(self, cell: str) -> dict[int, list[Part]]:
+        """A cell's nuclei, in the frames in which it has any."""
+        found = defaultdict(list)
+        for part in self.embryo.parts:
+            if part.kind == "nucleus" and part.parent == cell:
+                found[part.frame].append(part)
+        return dict(found)
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str], dict[int, Part]]:
+        found: dict[tuple[str, str], dict[int, Part]] = defaultdict(dict)
+        for part in self.embryo.parts:
+            if self.embryo.stages[part.frame] != "past_four_cells":
+                found[part.kind, part.name][part.frame] = part
+        return found
+
+    @cached_property
+    def first_daughters(self) -> tuple[str, str]:
+        """AB and P1, or their neutral names."""
+        return ("C1", "C2") if self.mother_of("C1") == "P0" else ("AB", "P1")
+
+    def mother_of(self, cell: str) -> str:
+        return next((part.parent for part in self.named("cell", cell).values()), "")
+
+    def daughters_of(self, cell: str) -> list[str]:
+        return [n for kind, n in self._by_name if kind == "cell" and self.mother_of(n) == cell]
 
     def frame_of(self, event: str, cell: str) -> int | None:
-        """The frame of the cell's first such event."""
-        return next(
-            (e.frame for e in self.embryo.events if (e.event, e.cell) == (event, cell)), None
-        )
+        """The frame of the cell's first such event, unless it is in doubt."""
+        found = next((e for e in self.embryo.events if (e.event, e.cell) == (event, cell)), None)
+        return found.frame if found and found.status == "ok" else None
 
-    def time_s(self, frame: int | None) -> float | None:
-        if frame is None or self.calibration.interval_s is None:
-            return None
-        return float(self.calibration.ticks[frame] * self.calibration.interval_s)
+    def time_s(self, frame: int | None) -> float:
+        if frame is None:
+            return nan
+        return float(self.calibration.ticks[frame] * (self.calibration.interval_s or nan))
 
-    def elapsed_s(self, start: tuple[str, str], end: tuple[str, str]) -> float | None:
-        first, last = (self.time_s(self.frame_of(*event)) for event in (start, end))
-        return None if first is None or last is None else last - first
-
-    def in_um(self, pixels: float, power: int = 1) -> float | None:
-        return None if self.pixel_size_um is None else pixels * self.pixel_size_um**power
+    def elapsed_s(self, start: tuple[str, str], end: tuple[str, str]) -> float:
+        return self.time_s(self.frame_of(*end)) - self.time_s(self.frame_of(*start))
 
     def at_rest(self, part: Part) -> Array:
         """Where a part's centre would be had the egg not drifted."""
         point: Array = polygon.centre(part.outline) - self.embryo.drift[part.frame]
         return point
 
-    def percent(self, point: Array) -> float | None:
+    def percent(self, point: Array) -> float:
         """A point at rest as percent of the egg's length, from the anterior."""
-        if not self.embryo.anterior_cue or not self.whole:
-            return None
-        return float(100 * (point - self.embryo.poles[0]) @ self.axis / self.length_px)
+        along = float((point - self.embryo.poles[0]) @ self.axis) * self.whole
+        return 100 * along / self.length_px if self.embryo.anterior_cue else nan
+
+    def angle_deg(self, direction: Array) -> float:
+        """Between a line and the long axis, from 0 to 90."""
+        cosine = abs(direction @ self.axis) / np.hypot(*direction)
+        return float(np.degrees(np.arccos(min(cosine, 1)))) * self.whole
 
 
 def believed_pixel_size(embryos: list[Embryo], calibration: Calibration) -> float | None:
     """The stated pixel size, if it gives any embryo a plausible length."""
-    sizes = (Subject(embryo, calibration).pixel_size_um for embryo in embryos)
-    return next(filter(None, sizes), None)
+    return next((um for each in embryos if (um := Subject(each, calibration).um) > 0), None)
+
+
+def median(values: list[float]) -> float:
+    return float(np.median(values)) if values else nan

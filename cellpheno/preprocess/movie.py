@@ -12,6 +12,7 @@ from cellpheno.preprocess.shear import shear_angle, shifted_difference
 
 SURVEYED_FRAMES = 12
 SMALLEST_SIDE = 8  # pixels
+DOUBT = 1.4  # an estimate within this factor of the stated pixel size says nothing against it
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,16 @@ class Survey:
         return normalise(image, self.grid.scale_um)
 
 
+def convert_whole(
+    frame: Array, truth: Array, pixel_size_um: float, preprocessing: Preprocessing
+) -> tuple[Array, Array]:
+    """A calibrated frame and its truth on the working grid, with nothing cropped."""
+    grid = Grid.whole(frame.shape, pixel_size_um, preprocessing.scale_um)
+    sheared = preprocessing.method == "shifted-difference"
+    shear_deg = shear_angle([grid.resample(frame)], grid.scale_um) if sheared else 0
+    return Survey(preprocessing, grid, True, shear_deg).convert(frame), grid.resample_labels(truth)
+
+
 def survey(frames: Stack, pixel_size_um: float | None, preprocessing: Preprocessing) -> Survey:
     """Find a movie's scale, the box of its embryos, and its shear.
 
@@ -42,14 +53,15 @@ def survey(frames: Stack, pixel_size_um: float | None, preprocessing: Preprocess
         raise ContentError(f"frames of {shape[1]} x {shape[0]} pixels cannot show an embryo")
     size_um = pixel_size_um
     if size_um is None or not locate.shows_eggs(samples, size_um):
-        size_um = locate.estimate_pixel_size(samples) or size_um
+        guess_um = locate.estimate_pixel_size(samples)
+        if guess_um and not (size_um and 1 / DOUBT < guess_um / size_um < DOUBT):
+            size_um = guess_um
     if size_um is None:
         size_um = min(scale_um, locate.FIELD_UM[1] / max(shape))  # no egg, so any scale will do
     elif not locate.fits_field(shape, size_um):
         raise ContentError(
-            f"at {size_um:g} µm a pixel the field is {shape[1] * size_um:g} x {shape[0] * size_um:g}"
-            f" µm, outside the limits of {locate.FIELD_UM[0]:g} to {locate.FIELD_UM[1]:g} µm;"
-            " check --pixel-size"
+            f"at {size_um:g} µm a pixel its {shape[1]} x {shape[0]} pixels are outside the limits "
+            f"of {locate.FIELD_UM[0]:g} to {locate.FIELD_UM[1]:g} µm a side; check --pixel-size"
         )
     grid = locate.crop_to_eggs(Grid.whole(shape, size_um, scale_um), samples, size_um)
     shear_deg = shear_angle([grid.resample(frame) for frame in samples[::4]], scale_um)

@@ -13,8 +13,13 @@ from cellpheno.lineage import DAUGHTERS, NAMES
 from cellpheno.morphology import depth, seams, signed_depth
 from cellpheno.simulate.plan import Mitosis, Plan, ease, ramp
 
-# Centres at four cells, in half-lengths and half-widths: the rhombus, in which ABa misses P2.
-RHOMBUS = {"ABa": -0.62 - 0.12j, "ABp": 0.5j - 0.02, "EMS": 0.08 - 0.55j, "P2": 0.7 + 0.1j}
+# The axes of AB's and P1's spindles, and then the centres of ABa, ABp, EMS and P2, in half-lengths
+# and half-widths. In the wild type's rhombus, ABa does not touch P2.
+ARRANGEMENTS = {
+    "rhombus": ((1j, 1), (-0.62 - 0.12j, 0.5j - 0.02, 0.08 - 0.55j, 0.7 + 0.1j)),
+    "across": ((1j, 1j), (-0.55 - 0.3j, 0.5j - 0.2, 0.2 - 0.5j, 0.55 + 0.3j)),
+    "along": ((1, 1), (-0.7 - 0.1j, 0.2j - 0.2, 0.2 - 0.2j, 0.7 + 0.1j)),
+}
 SHELL_GAP_UM = 0.5  # between the cells and the shell's line where they press on it
 RETREAT_S = 160.0
 FIRST_DENT = 0.06  # of the wall's length: the least that shows as an indentation
@@ -26,6 +31,7 @@ class Cells:
 
     shell_um: Array  # signed distance to the shell, positive inside
     body_um: Array  # the same for the surface of the cells
+    room_um: Array  # to that surface or a wall
     labels: Array  # a cell's place in `lineage.NAMES`, from 1
     walls: Array  # mask of the walls, closed or not
     territory: dict[str, Array]  # where each cell is, was or will be
@@ -53,24 +59,26 @@ def lay_out_cells(plan: Plan, time_s: float, points: Array, pixel_size_um: float
         closure = _closure(mitosis, time_s)
         walls |= _furrow(side[mother], territory[mother], bent, axis[mother], closure, mitosis.lead)
         if closure == 1:
-            first, second = (NAMES.index(name) + 1 for name in DAUGHTERS[mother])
+            numbers = (NAMES.index(name) + 1 for name in DAUGHTERS[mother])
             divided = labels == NAMES.index(mother) + 1
-            labels[divided] = np.where(side[mother], first, second)[divided]
+            labels[divided] = np.where(side[mother], *numbers)[divided]
 
     # Cells are round, so they part where a wall reaches the surface.
-    rounding_um = rng.uniform(2.5, 7) * (0.6 + 0.4 * ramp(time_s, plan.p0.furrow_s, plan.ab.nebd_s))
+    rounding_um = rng.uniform(2.5, 9) * (0.7 + 0.3 * ramp(time_s, plan.p0.furrow_s, plan.ab.nebd_s))
     wall_um = np.minimum(depth(~walls) * pixel_size_um, 2 * rounding_um)
     overlap = np.maximum(1 - np.abs(body_um - wall_um) / rounding_um, 0)
     reach_um = min(float(body_um[walls].max(initial=0)), rounding_um)
     inside &= np.minimum(body_um, wall_um + 0.05) > overlap**2 * reach_um / 3.2
     body_um = signed_depth(inside) * pixel_size_um
-    return Cells(shell_um, body_um, labels * inside, walls & inside, territory, axis)
+    room_um = np.minimum(body_um, wall_um)
+    return Cells(shell_um, body_um, room_um, labels * inside, walls & inside, territory, axis)
 
 
 def _egg(plan: Plan, points: Array, squareness: float, taper: float) -> Array:
     along = points.real / (plan.length_um / 2)
     across = points.imag / (plan.width_um / 2) / (1 + taper * np.clip(along, -1, 1))
-    return np.abs(along) ** squareness + np.abs(across) ** squareness < 1
+    inside: Array = np.abs(along) ** squareness + np.abs(across) ** squareness < 1
+    return inside
 
 
 def _gap(plan: Plan, time_s: float, points: Array, rng: np.random.Generator) -> Array:
@@ -101,9 +109,16 @@ def _sides(
     def in_um(point: complex) -> complex:
         return complex(point.real * plan.length_um, up * point.imag * plan.width_um) / 2
 
-    final = {name: in_um(at + complex(*rng.normal(0, 0.05, 2))) for name, at in RHOMBUS.items()}
-    tilt = complex(np.exp(1j * rng.normal(0, 0.08)))
-    start = {"AB": (in_um(-0.4) * tilt, 1j * up), "P1": (in_um(0.55) * tilt, 1 + 0j)}
+    spindles, centres = ARRANGEMENTS[plan.arrangement]
+    final = {
+        name: in_um(at + complex(*rng.normal(0, 0.05, 2)))
+        for name, at in zip(NAMES[3:], centres, strict=True)
+    }
+    tilt = complex(np.exp(1j * (plan.tilt + rng.normal(0, 0.08))))
+    start = {
+        name: (in_um(at) * tilt, complex(spindle.real, up * spindle.imag))
+        for name, at, spindle in zip(DAUGHTERS["P0"], (-0.4, 0.55), spindles, strict=True)
+    }
     axis, distance = {"P0": tilt}, {}
     skew = ease(time_s, plan.ab.furrow_s - 60, plan.ab.closed_s + 140) * plan.p0.completes
     for mother, mitosis in (("AB", plan.ab), ("P1", plan.p1)):
@@ -167,7 +182,7 @@ def _early_furrows(
     furrows = _furrow(side, inside, points, axis, closure, rng.uniform(0.3, 0.7))
     for _ in range(7):
         when_s, angle = rng.uniform(plan.start_s - 60, peak_s - 60), rng.uniform(1.4, 4.9)
-        depth_um = rng.uniform(1, 2.8) * (1 - abs(time_s - when_s) / 70)
+        depth_um = plan.ruffling * rng.uniform(1, 3.5) * (1 - abs(time_s - when_s) / 70)
         if depth_um > 0:
             turned = points * complex(np.exp(-1j * angle))
             furrows |= seams(turned.imag > 0) & (turned.real > 0) & inside & (body_um < depth_um)

@@ -12,6 +12,7 @@ from cellpheno.simulate.plan import Mitosis, Plan, ease, ramp
 
 FIRST_RADIUS_UM = 1.6
 RIM_FADE_S = 50.0
+WITH_CENTROSOMES = ("male", "AB", "P1", "AB_1", "P1_1")
 REFORM_S = 90.0  # from the furrow's start until the daughters' nuclei show
 
 
@@ -58,15 +59,32 @@ def place_contents(plan: Plan, time_s: float, points: Array, cells: Cells) -> Co
         born_s = mitosis.furrow_s + REFORM_S
         for name, away in zip(DAUGHTERS[mother], (-axis, axis), strict=True):
             home = centre[name] + complex(*rng.normal(0, 0.9, 2))
+            if not mitosis.completes:  # with no wall between them, the two draw together
+                home += rng.uniform(0, 1) * (middle + away * plan.nucleus_um * 0.8 - home)
             grown_um = plan.nucleus_um * (0.95 if mother == "P0" else 0.85) * rng.uniform(0.9, 1.1)
             nebd_s = mitoses[name].nebd_s if name in mitoses else inf
             if time_s >= born_s:
                 birthplace = middle + away * 4.8 * size
                 position = birthplace + ease(time_s, born_s, born_s + 200) * (home - birthplace)
                 radius_um = _radius(grown_um, ramp(time_s, born_s, born_s + 420))
-                nucleus = Nucleus(name, position, radius_um)
-                _add_until_breakdown(contents, nucleus, time_s, nebd_s, cells.axis.get(name, 0))
+                count = plan.nuclei_a_daughter if mother == "P0" else 1
+                for nucleus in _cluster(Nucleus(name, position, radius_um), count, plan.seed):
+                    _add_until_breakdown(contents, nucleus, time_s, nebd_s, cells.axis.get(name, 0))
     return contents
+
+
+def _cluster(whole: Nucleus, count: int, seed: int) -> list[Nucleus]:
+    """A nucleus, or the karyomeres that share its volume, in a ring."""
+    if count == 1:
+        return [whole]
+    rng = np.random.default_rng([seed, 8, *whole.name.encode()])
+    radius_um = whole.radius_um / count ** (1 / 3)
+    ring_um = radius_um * rng.uniform(0.95, 1.25) / np.sin(np.pi / count)
+    offsets = ring_um * np.exp(2j * np.pi * (rng.random() + np.arange(count) / count))
+    return [
+        Nucleus(f"{whole.name}_{number}", whole.centre + at, radius_um * rng.uniform(0.75, 1.05))
+        for number, at in enumerate(offsets.tolist(), start=1)
+    ]
 
 
 def _radius(grown_um: float, age: float) -> float:
@@ -85,9 +103,10 @@ def _pronuclei(
     if time_s < plan.appear_s:
         return []
     radius_um = _radius(plan.nucleus_um, ramp(time_s, plan.appear_s, plan.pseudocleavage_s + 60))
-    met_s, place = plan.meeting_s, plan.length_um * (plan.meeting_pct / 100 - 0.5)
+    met_s, place = plan.meeting_s, complex(plan.length_um * (plan.meeting_pct / 100 - 0.5))
+    formed = female
     if met_s <= time_s:
-        settled = ease(time_s, met_s, plan.p0.nebd_s)
+        settled = ease(time_s, met_s, 0)
         middle = place + settled * (centre - place)
         pressed = 1 - 0.25 * ramp(time_s, met_s, met_s + 80)
         offset = facing * complex(np.exp(1j * turn * settled)) * radius_um * pressed
@@ -96,14 +115,27 @@ def _pronuclei(
         slow, fast = ramp(time_s, met_s - 330, met_s), ramp(time_s, met_s - 70, met_s) ** 1.5
         female += (0.45 * slow + 0.55 * fast) * (place - facing * radius_um - female)
         male += ramp(time_s, met_s - 160, met_s) * (place + facing * radius_um - male)
-    return [Nucleus("female", female, radius_um), Nucleus("male", male, radius_um)]
+    else:
+        female += (
+            plan.female_travel * ramp(time_s, plan.appear_s, 0) * (male - female - 2 * radius_um)
+        )
+    nuclei = [Nucleus("female", female, radius_um), Nucleus("male", male, radius_um)]
+    # A polar body's chromosomes, taken back in, make a pronucleus that trails the female's.
+    for number in range(plan.extra_pronuclei):
+        beside = complex(np.exp(1j * (-1) ** number * rng.uniform(0.8, 1.3))) * radius_um * -1.9
+        place = formed + rng.uniform(0.5, 0.9) * (female - formed)
+        place = complex(place.real + beside.real / 2, place.imag * 0.3 + beside.imag)
+        nuclei.append(
+            Nucleus(f"pronucleus_{number + 1}", place, radius_um * rng.uniform(0.7, 0.95))
+        )
+    return nuclei
 
 
 def _add_until_breakdown(
     contents: Contents, nucleus: Nucleus, time_s: float, nebd_s: float, axis: complex
 ) -> None:
     """Add a nucleus, with its two centrosomes as mitosis nears, or what is left of it after."""
-    if nebd_s - 100 < time_s < nebd_s and nucleus.name != "female":
+    if nebd_s - 100 < time_s < nebd_s and nucleus.name in WITH_CENTROSOMES:
         size_um = 1.6 * ramp(time_s, nebd_s - 160, nebd_s)
         for pole in (-axis, axis):
             at = nucleus.centre + pole * (nucleus.radius_um + 0.4)

@@ -21,11 +21,19 @@ class Specimen:
     clear_um: Array  # to the edge of the zones free of granules
     polar_body_um: Array
 
+    def beside(self, other: "Specimen") -> "Specimen":
+        """Two embryos in one field: each pixel belongs to the nearer."""
+        nearer = self.shell_um >= other.shell_um
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Specimen(*(np.where(nearer, own, theirs) for own, theirs in pairs))
+
 
 class Microscope:
     """One set of optics, one field of view and one embryo's granules, drawn from a seed."""
 
-    def __init__(self, seed: int, shape: tuple[int, int], pixel_size_um: float) -> None:
+    def __init__(
+        self, seed: int, shape: tuple[int, int], pixel_size_um: float, debris: bool
+    ) -> None:
         self.seed, self.pixel_size_um = seed, pixel_size_um
         rng = np.random.default_rng([seed, 3])
         self.shear = float(rng.uniform(0, 2 * np.pi))
@@ -35,6 +43,7 @@ class Microscope:
         self.currents = [self._field(rng, 5.0) for _ in range(4)]
         self.patches = [self._field(rng, size_um) for size_um in (0.8, 3.5, 3.5)]
         self.dirt = self._dirt(rng)
+        self.debris = self._debris(rng) if debris else np.zeros_like(self.dirt)
 
     def image(self, specimen: Specimen, time_s: float, drift_um: complex) -> Array:
         """An 8-bit frame."""
@@ -42,21 +51,28 @@ class Microscope:
         inside = _step(specimen.body_um, 0.15)
         texture = self._texture(specimen, time_s, drift_um, between(0.08, 0.35)) * inside
         fading = np.cos(time_s / 200) * self.patches[1] + np.sin(time_s / 200) * self.patches[2]
-        wall = np.exp(-((depth(~specimen.walls) * self.pixel_size_um / between(0.3, 0.6)) ** 2))
+        wall_um = depth(~specimen.walls) * self.pixel_size_um
+        wall = np.exp(-((wall_um / between(0.3, 0.7)) ** 2))
         wall = wall.astype(np.float32) * inside
         shown = wall * np.clip(1 + between(0.1, 0.6) * fading, 0, 1.6) * between(0.25, 1)
         shell_line = np.exp(-((specimen.shell_um / between(0.2, 0.4)) ** 2))
-        dome = 1 - np.exp(-np.maximum(specimen.body_um, 0) / between(1.5, 5))
-        nucleus = _step(specimen.nuclei_um, 0.25 + 0.7 * (1 - specimen.rim))
+        dome = 1 - np.exp(-np.maximum(specimen.body_um, 0) / between(1.5, 8))
+        # Each cell is a dome of its own, so a wall lies in a groove.
+        groove = np.exp(-wall_um / between(1, 3.5)) * np.clip(1 + 0.4 * fading, 0, 2)
+        dome *= 1 - 0.16 * between(0, 1) ** 1.5 * groove
+        nucleus = _step(specimen.nuclei_um, between(0.2, 0.55) + 0.7 * (1 - specimen.rim))
         nucleus *= 1 + np.clip(specimen.nuclei_um, 0, 3) * between(0, 0.8)
 
         path = texture * (1 - between(0.4, 0.9) * wall) + self.dirt
-        path += between(4, 28) * dome + between(0, 2.5) * inside
+        path += between(6, 70) * smooth(dome, between(0.4, 1) / self.pixel_size_um)
+        path += between(0, 2.5) * inside
         path += between(0.6, 3) * shell_line + between(0, 2) * _step(specimen.shell_um, 0.3)
         path += between(1.5, 4) * _step(specimen.polar_body_um, 0.3)
         path -= between(0.6, 3.2) * nucleus * (0.25 + 0.75 * specimen.rim)
         path -= between(0, 1.2) * _step(specimen.clear_um, 0.8) + between(0.3, 3) * shown
-        path = smooth(path, between(0.08, 0.22) / self.pixel_size_um)
+        path += self.debris * _step(-2 - specimen.shell_um, 0.7)
+        defocus_um = between(0, 0.45) ** 2 * (1 + np.sin(time_s / 500 + between(0, 7))) / 2
+        path = smooth(path, (between(0.08, 0.2) + defocus_um) / self.pixel_size_um)
 
         down, across = np.gradient(path, self.pixel_size_um)
         signal = across * float(np.cos(self.shear)) + down * float(np.sin(self.shear))
@@ -112,6 +128,22 @@ class Microscope:
             spread = rng.uniform(0.3, 1.5) / self.pixel_size_um
             dirt += rng.uniform(-2.5, 2.5) * np.exp(-(offset**2).sum(-1) / (2 * spread**2))
         return dirt
+
+    def _debris(self, rng: np.random.Generator) -> Array:
+        """Spacer beads, and clumps of bacteria or yolk."""
+        debris = np.zeros(self.xy.shape[:2], np.float32)
+        for _ in range(rng.integers(2, 6)):
+            offset = self.xy - self.xy[rng.integers(len(debris)), rng.integers(debris.shape[1])]
+            distance_um = np.hypot(*offset.transpose(2, 0, 1)) * self.pixel_size_um
+            if rng.random() < 0.5:
+                height = np.sqrt(np.maximum(rng.uniform(2, 11) ** 2 - distance_um**2, 0))
+                debris += rng.uniform(2, 15) * smooth(
+                    height, rng.uniform(0.2, 1) / self.pixel_size_um
+                )
+            else:
+                lumps = self._field(rng, rng.uniform(0.3, 1)) * rng.uniform(0.5, 4)
+                debris += lumps * _step(rng.uniform(2, 7) - distance_um + self.patches[0], 1)
+        return debris
 
 
 def _step(distance_um: Array, width_um: Array | float) -> Array:

@@ -4,7 +4,7 @@ Times are seconds from the first envelope breakdown. Lengths are µm. Ranges are
 for the wild type at 20-22 °C, widened.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 import numpy as np
@@ -25,6 +25,10 @@ class Mitosis:
     def completes(self) -> bool:
         return self.regress_s == inf
 
+    def delayed(self, by_s: float) -> "Mitosis":
+        times = ("nebd_s", "furrow_s", "closed_s", "regress_s")
+        return replace(self, **{name: getattr(self, name) + by_s for name in times})
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -44,6 +48,12 @@ class Plan:
     p1: Mitosis
     start_s: float
     end_s: float
+    arrangement: str = "rhombus"  # of the four cells; one of `cells.ARRANGEMENTS`
+    tilt: float = 0.0  # of the first spindle, in radians, beyond its usual wobble
+    ruffling: float = 1.0
+    female_travel: float = 1.0  # the part of her way that she goes
+    extra_pronuclei: int = 0
+    nuclei_a_daughter: int = 1  # in AB and in P1
 
     @property
     def mitoses(self) -> dict[str, Mitosis]:
@@ -69,13 +79,13 @@ def wild_type(seed: int) -> Plan:
     return Plan(
         seed=seed,
         length_um=between(48, 58),
-        width_um=between(28, 36),
+        width_um=between(28, 39),
         nucleus_um=between(3.9, 4.9),
         appear_s=appear_s,
         meeting_s=meeting_s,
         meeting_pct=between(63, 73),
         pseudocleavage_s=meeting_s - tempo * between(90, 150),
-        pseudocleavage_depth=between(0.25, 0.8),
+        pseudocleavage_depth=between(0.2, 0.85),
         p0=mitosis(0, 210, 150, between(0.56, 0.62)),
         ab=ab,
         p1=p1,

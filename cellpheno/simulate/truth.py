@@ -9,46 +9,54 @@ from cellpheno.arrays import Array
 from cellpheno.fit.result import Embryo, Event, Part
 from cellpheno.lineage import DAUGHTERS, NAMES
 from cellpheno.morphology import smooth
-from cellpheno.simulate.movie import Frame, Simulation
+from cellpheno.simulate.embryo import Anatomy
+from cellpheno.simulate.movie import Simulation
 
 MOTHERS = {daughter: mother for mother, pair in DAUGHTERS.items() for daughter in pair}
+LABELS_AN_EMBRYO = 100
 SPACING_UM = 0.7  # of an outline's points
 
 
 class Truth:
-    """Gathers a movie's frames, in order."""
+    """Gathers one embryo's anatomy, frame by frame."""
 
-    def __init__(self, simulation: Simulation) -> None:
-        self.simulation, self.frames = simulation, count()
+    def __init__(self, simulation: Simulation, number: int) -> None:
+        self.simulation, self.placed, self.frames = simulation, simulation.embryos[number], count()
+        self.first_label = LABELS_AN_EMBRYO * number
         self.parts: list[Part] = []
         self.labels: dict[str, int] = {}
         self.shell = np.zeros((0, 2))
 
-    def add(self, frame: Frame) -> None:
-        index = next(self.frames)
+    def add(self, anatomy: Anatomy) -> None:
+        index, cells = next(self.frames), anatomy.regions.cells
         if index == 0:
-            self.shell = self._outline(frame.shell)
-        for label in np.unique(frame.cells[frame.cells > 0]).tolist():
-            name, outline = NAMES[label - 1], self._outline(frame.cells == label)
-            self.parts.append(Part(index, "cell", name, label, MOTHERS.get(name, ""), outline))
-        for name, mask in frame.nuclei.items():
-            label = self.labels.setdefault(name, len(self.labels) + 1)
-            cell = NAMES[np.bincount(frame.cells[mask]).argmax() - 1]
+            self.shell = self._outline(anatomy.specimen.shell_um > 0)
+        for label in np.unique(cells[cells > 0]).tolist():
+            name, outline = NAMES[label - 1], self._outline(cells == label)
+            mother = MOTHERS.get(name, "")
+            self.parts.append(Part(index, "cell", name, self.first_label + label, mother, outline))
+        for name, mask in anatomy.nuclei.items():
+            label = self.labels.setdefault(name, self.first_label + len(self.labels) + 1)
+            cell = NAMES[np.bincount(cells[mask]).argmax() - 1]
             self.parts.append(Part(index, "nucleus", name, label, cell, self._outline(mask)))
 
     def embryo(self) -> Embryo:
         simulation, times_s = self.simulation, self.simulation.times_s
         centres = np.array([simulation.in_pixels(0, time_s) for time_s in times_s])
-        half_um = simulation.plan.length_um / 2
+        half = self.placed.heading * self.placed.plan.length_um / 2
+        tips = (self.placed.centre - half, self.placed.centre + half)
         return Embryo(
             shell=self.shell,
             drift=centres - centres[0],
-            poles=np.array([simulation.in_pixels(end, times_s[0]) for end in (-half_um, half_um)]),
+            poles=np.array([simulation.in_pixels(end, times_s[0]) for end in tips]),
             anterior_cue="given",
             stages=[""] * len(times_s),
             frame_status=["ok"] * len(times_s),
+            confidence=np.ones(len(times_s)),
+            clock_s=times_s - times_s[0],
+            dents_px=np.full(len(times_s), np.nan),
             parts=self.parts,
-            events=[Event(*event) for event in simulation.events()],
+            events=[Event(*event) for event in self.placed.events(times_s)],
             flags=[],
         )
 

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 
 from cellpheno.console import counted, say
 from cellpheno.errors import DataError, WriteError
-from cellpheno.measure.movie import unreadable
-from cellpheno.measure.table import csv_header, csv_rows
+from cellpheno.measure.movie import failed
+from cellpheno.measure.tables import SCHEMAS
 from cellpheno.stages.pipeline import Job, Pipeline
 from cellpheno.store.output import Output
 
@@ -17,7 +17,7 @@ def run_batch(jobs: Sequence[Job], pipeline: Pipeline, sheets: dict[str, Output]
     with ExitStack() as stack:
         files = {name: stack.enter_context(output.open()) for name, output in sheets.items()}
         for name, file in files.items():
-            file.write(csv_header(name))
+            file.write(SCHEMAS[name].header())
         for job in counted(jobs, "run", len(jobs)) if len(jobs) > 1 else jobs:
             try:
                 tables = pipeline.analyse(job)
@@ -25,7 +25,7 @@ def run_batch(jobs: Sequence[Job], pipeline: Pipeline, sheets: dict[str, Output]
                 if isinstance(error, WriteError):  # the next movie would fare no better
                     raise
                 say(str(error))
-                tables, failures = unreadable(job.name), failures + 1
+                tables, failures = failed(job.name, "unreadable"), failures + 1
             for name, file in files.items():
-                file.write(csv_rows(tables[name]))
+                file.write(SCHEMAS[name].body(tables[name]))
     return failures

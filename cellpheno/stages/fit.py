@@ -21,7 +21,7 @@ def fit(movie: MovieFile, anterior_px: tuple[float, float] | None) -> None:
     labels = each_frame(movie["classes"]) if "classes" in movie else repeat(None)
     grid = movie.grid
     evidence = counted(map(combine, probs, labels, repeat(grid.scale_um)), "fit", movie.frame_count)
-    images = movie["image"] if "image" in movie else None
+    images = movie.h5.get("image")
     embryos = fit_movie(evidence, images, grid, movie.calibration, anterior_px)
     if anterior_px and not any(embryo.anterior_cue == "given" for embryo in embryos):
         raise ContentError("--anterior is near no embryo's tip; give source pixels, x first")

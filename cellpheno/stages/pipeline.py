@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from cellpheno.measure.table import Table
+from cellpheno.measure.tables import Tables
 from cellpheno.model import Model
 from cellpheno.stages.extract import Reading, extract
 from cellpheno.stages.fit import fit
@@ -32,7 +32,7 @@ class Pipeline:
     def __init__(self, network: Model, ebm: Model, device: torch.device) -> None:
         self.apply, self.clean = Apply(network, device), Clean(ebm, device)
 
-    def analyse(self, job: Job) -> dict[str, Table]:
+    def analyse(self, job: Job) -> Tables:
         with spool() as file, new_movie(file, compress=False) as movie, blaming(str(job.source)):
             extract(movie, job.source, job.name, job.reading)
             self.apply(movie)

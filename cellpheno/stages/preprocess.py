@@ -15,8 +15,8 @@ def preprocess(movie: MovieFile, preprocessing: Preprocessing) -> None:
     found = survey(movie["frames"], stated_um, preprocessing)
     if stated_um is not None and not found.calibrated:
         say(
-            f"{movie.name}: at {stated_um:g} µm a pixel nothing is of an egg's size, so no µm "
-            f"figure is given; the egg suggests about {found.grid.pixel_size_um:.2g} for --pixel-size"
+            f"{movie.name}: at {stated_um:g} µm a pixel nothing is of an egg's size, so no figure "
+            f"in µm is given; the egg suggests a pixel of about {found.grid.pixel_size_um:.2g} µm"
         )
     movie.write_grid(
         found.grid,

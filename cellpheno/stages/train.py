@@ -12,9 +12,11 @@ from cellpheno.arrays import Array
 from cellpheno.budget import Budget
 from cellpheno.console import progress_bar, say
 from cellpheno.convnet import train as convnet
+from cellpheno.convnet.adapt import score_frames
 from cellpheno.convnet.augment import Examples
 from cellpheno.ebm import train as ebm
 from cellpheno.errors import ContentError, DataError
+from cellpheno.labels.targets import Target
 from cellpheno.model import Model, digest
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.movie import survey
@@ -26,7 +28,9 @@ from cellpheno.store.output import Output, claim
 CHECKPOINT_EVERY_S = 30.0
 
 
-def read_examples(paths: Sequence[Path]) -> tuple[list[Examples], Preprocessing, str]:
+def read_examples(
+    paths: Sequence[Path], default: Preprocessing
+) -> tuple[list[Examples], Preprocessing, Target]:
     """The labelled frames of each file, and the preprocessing and target that all must share."""
     sources, recipes = [], []
     for path in paths:
@@ -36,7 +40,7 @@ def read_examples(paths: Sequence[Path]) -> tuple[list[Examples], Preprocessing,
                 preprocessing, grid = movie.preprocessing, movie.grid
                 images = [movie["image"][frame] for frame in frames]
             else:
-                preprocessing = Preprocessing()
+                preprocessing = default
                 found = survey(movie["frames"], movie.calibration.pixel_size_um, preprocessing)
                 grid, images = found.grid, [found.convert(movie["frames"][t]) for t in frames]
             truths = [grid.resample_labels(movie["truth"][frame]) for frame in frames]
@@ -60,12 +64,13 @@ def train_convnet(
     output: Output,
     *,
     resume: bool,
+    held_out: Sequence[tuple[Array, Array]] = (),
     **details: Any,
 ) -> None:
     """Train, leaving a checkpoint beside the output until the model is written."""
     arrays = [array for source in sources for array in (*source.images, *source.truths)]
     start.settings["examples"] = digest({str(index): array for index, array in enumerate(arrays)})
-    saved = None
+    first, saved = start, None
     if not output.is_stream:
         path = Path(f"{output.path}.checkpoint")
         saved = claim(path, [], lambda found: is_ours(found, "convnet"), force=False)
@@ -77,10 +82,27 @@ def train_convnet(
         if saved and time.monotonic() - last_saved > CHECKPOINT_EVERY_S:
             write_model(saved, training.checkpoint(), **details)
             last_saved = time.monotonic()
-    write_model(output, training.model(), device=device, **details)
+    model = training.model()
+    if held_out:
+        details["held_out"] = _compare({"before": first, "after": model}, held_out, device)
+    write_model(output, model, device=device, **details)
     if saved:
         with suppress(FileNotFoundError):
             saved.path.unlink()
+
+
+def _compare(
+    models: dict[str, Model], frames: Sequence[tuple[Array, Array]], device: torch.device
+) -> dict[str, dict[str, float]]:
+    scores = {}
+    for when, model in models.items():
+        score = score_frames(model, frames, device)
+        scores[when] = {"pixel_error": score.error, "mean_iou": score.mean_iou}
+        say(
+            f"{when}, on {len(frames)} held-out frame(s): "
+            f"pixel error {score.error:.2%}, mean IoU {score.mean_iou:.3f}"
+        )
+    return scores
 
 
 def _resumed(path: Path, start: Model) -> Model:

@@ -1,17 +1,20 @@
 """The groups /fit and /tables, which hold tables as a dataset a column."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import h5py
 import numpy as np
 
 from cellpheno.fit.result import Embryo, Event, Part
-from cellpheno.measure.table import Table
+from cellpheno.measure.tables import SCHEMAS, Tables
 from cellpheno.store.container import attributes, read_texts, set_attributes, write_array
 from cellpheno.store.movie import MovieFile
+from cellpheno.table import TEXT
 
 NOT_SEEN = -1
+NUMBERS = ("shell", "drift", "poles", "confidence", "clock_s", "dents_px")
+TEXTS = ("stages", "frame_status")
 
 
 def write_fit(movie: MovieFile, embryos: list[Embryo], name: str = "fit") -> None:
@@ -19,7 +22,7 @@ def write_fit(movie: MovieFile, embryos: list[Embryo], name: str = "fit") -> Non
     for number, embryo in enumerate(embryos, start=1):
         group = fit.create_group(f"embryo_{number}")
         set_attributes(group, anterior_cue=embryo.anterior_cue, flags=";".join(embryo.flags))
-        for key in ("shell", "drift", "poles", "stages", "frame_status"):
+        for key in (*NUMBERS, *TEXTS):
             write_array(group, key, getattr(embryo, key))
         parts = [(p.frame, p.kind, p.name, p.label, p.parent, len(p.outline)) for p in embryo.parts]
         columns = {
@@ -49,12 +52,9 @@ def _read_embryo(group: h5py.Group) -> Embryo:
     outlines = np.split(group["outlines"][()], np.cumsum(group["parts/points"])[:-1])
     rows = zip(_read_rows(group["parts"]), outlines, strict=True)
     return Embryo(
-        shell=group["shell"][()],
-        drift=group["drift"][()],
-        poles=group["poles"][()],
+        **{key: group[key][()] for key in NUMBERS},
+        **{key: read_texts(group[key]) for key in TEXTS},
         anterior_cue=found["anterior_cue"],
-        stages=read_texts(group["stages"]),
-        frame_status=read_texts(group["frame_status"]),
         parts=[Part(*row[:-1], outline) for row, outline in rows],  # type: ignore[call-arg]
         events=[
             Event(event, cell, None if frame == NOT_SEEN else frame, status)
@@ -64,16 +64,18 @@ def _read_embryo(group: h5py.Group) -> Embryo:
     )
 
 
-def write_tables(movie: MovieFile, tables: dict[str, Table]) -> None:
+def write_tables(movie: MovieFile, tables: Tables) -> None:
     """Numbers are stored as floats, so that NaN can stand for an empty cell."""
     for name, table in tables.items():
-        columns = {column: str if kind is str else float for column, kind in table.columns.items()}
-        rows = [[row.get(column) for column in columns] for row in table.rows]
+        columns = {
+            key: str if form == TEXT else float for key, form in SCHEMAS[name].columns.items()
+        }
+        rows = [[row.get(column) for column in columns] for row in table]
         _write_columns(movie.h5.create_group(f"tables/{name}", track_order=True), columns, rows)
 
 
 def _write_columns(
-    group: h5py.Group, columns: dict[str, type], rows: Sequence[Sequence[Any]]
+    group: h5py.Group, columns: Mapping[str, type], rows: Sequence[Sequence[Any]]
 ) -> None:
     for index, (name, kind) in enumerate(columns.items()):
         values = [row[index] for row in rows]

@@ -147,7 +147,11 @@ def new_movie(file: IO[bytes], *, compress: bool = True) -> Iterator[MovieFile]:
 @contextmanager
 def extending(path: Path, output: Output, adds: str) -> Iterator[MovieFile]:
     """A copy of the input, less what `adds` outdates, which becomes the output."""
-    with reading_movie(path) as source, output.open() as file, new_movie(file) as movie:
-        with container.blaming(container.name_of(path)):
-            movie.copy_from(source, outdated_by(adds, source))
-            yield movie
+    with (
+        reading_movie(path) as source,
+        output.open() as file,
+        new_movie(file) as movie,
+        container.blaming(container.name_of(path)),
+    ):
+        movie.copy_from(source, outdated_by(adds, source))
+        yield movie

@@ -1,0 +1,40 @@
+"""A file's results as label images, in the source's pixels."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from cellpheno.arrays import Array
+from cellpheno.fit.result import Embryo
+from cellpheno.formats.roi_pixels import fill
+from cellpheno.labels.targets import from_target
+from cellpheno.store.movie import MovieFile
+
+
+def classes_in_source(movie: MovieFile, frames: Iterable[int]) -> Iterator[Array]:
+    """From /classes or, before the clean-up, the likeliest of /probs."""
+    if "classes" in movie:
+        labels = (movie["classes"][frame] for frame in frames)
+    else:
+        target, scale_um = movie.attributes("probs")["target"], movie.grid.scale_um
+        likeliest = (movie["probs"][frame].argmax(0).astype(np.uint8) for frame in frames)
+        labels = (from_target(each, target, scale_um) for each in likeliest)
+    return map(movie.grid.labels_in_source, labels)
+
+
+def label_images(
+    embryos: list[Embryo], kinds: tuple[str, ...], frames: Iterable[int], shape: tuple[int, int]
+) -> Iterator[Array]:
+    """Each object's pixels, with its label. Later kinds lie on top."""
+    by_frame = defaultdict(list)
+    for part in (p for kind in kinds for embryo in embryos for p in embryo.parts if p.kind == kind):
+        by_frame[part.frame].append(part)
+    for frame in frames:
+        image = np.zeros(shape, np.uint16)
+        for part in by_frame[frame]:
+            left, top = np.maximum(part.outline.min(0), 0).astype(int)
+            right, bottom = np.maximum(part.outline.max(0), 0).astype(int) + 2
+            box = image[top:bottom, left:right]
+            box[fill([part.outline + 0.5 - (left, top)], box.shape)] = part.label
+        yield image

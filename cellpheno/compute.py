@@ -3,10 +3,12 @@
 import torch
 
 from cellpheno.errors import UsageError
+from cellpheno.threads import use_threads
 
 
-def find_device(name: str) -> torch.device:
+def use_device(name: str, threads: int | None = None) -> torch.device:
     """The device called cpu, cuda, cuda:N, mps or auto. Only auto may settle for another."""
+    torch.set_num_threads(use_threads(threads))
     gpus, mps = torch.cuda.device_count(), torch.backends.mps.is_available()
     if name == "auto":
         name = "cuda" if gpus else "mps" if mps else "cpu"

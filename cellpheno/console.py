@@ -16,6 +16,10 @@ class _Bars:
     showing = False  # only the outermost task has a bar
 
 
+def hide_progress() -> None:
+    _Bars.showing = True
+
+
 @contextmanager
 def progress_bar(task: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
     """Yields a function that takes how much is done, and a remark to show beside it."""

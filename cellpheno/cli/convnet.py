@@ -17,9 +17,7 @@ DEFAULT_MINUTES, ADAPTING_MINUTES = 10, 1.5
 def apply(
     source: o.Input = o.STREAM,
     output: o.Out = o.STREAM,
-    model: Annotated[
-        Path | None, typer.Option(help="A network; by default the bundled one.")
-    ] = None,
+    model: o.Network = None,
     name: Annotated[
         str | None, typer.Option("--as", metavar="NAME", help="Write /probs_NAME, beside /probs.")
     ] = None,

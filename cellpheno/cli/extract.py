@@ -22,6 +22,8 @@ def extract(
     channel: o.Channel = None,
     plane: o.Plane = None,
     frames: o.Frames = None,
+    position: o.Position = None,
+    dataset: o.Dataset = None,
     name: Annotated[
         str | None, typer.Option(help="Its name in tables; by default its stem.")
     ] = None,
@@ -39,7 +41,7 @@ def extract(
     from cellpheno.store.container import on_disk
     from cellpheno.store.movie import new_movie
 
-    reading = o.reading_of(pixel_size, interval, axes, channel, plane, frames)
+    reading = o.reading_of(pixel_size, interval, axes, channel, plane, frames, dataset, position)
     claimed = o.claim_file(output, [source], force)
     with on_disk(source) as path, claimed.open() as file, new_movie(file) as movie:
         stage(movie, path, name or ("movie" if source == o.STREAM else stem_of(source)), reading)

@@ -18,8 +18,10 @@ from cellpheno.cli import (
     label,
     measure,
     preprocess,
+    report,
     run,
     score,
+    screen,
     simulate,
 )
 from cellpheno.console import say
@@ -37,7 +39,7 @@ GROUPS = {
         fit.fit,
         measure.measure,
     ),
-    "Looking at results": (export.export, score.score, info.info),
+    "Looking at results": (report.report, screen.screen, export.export, score.score, info.info),
 }
 for panel, commands in GROUPS.items():
     for command in commands:

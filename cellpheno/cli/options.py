@@ -1,7 +1,6 @@
 """Arguments and options that several commands share."""
 
 import math
-import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from cellpheno.store.output import Output
 
 STREAM = Path("-")
+DEFAULT_FDR = 0.05
 
 
 def positive(value: float | None) -> float | None:
@@ -64,12 +64,35 @@ Interval = Annotated[
     typer.Option(callback=positive, help="Seconds between the source's frames; overrides its own."),
 ]
 Axes = Annotated[str | None, typer.Option(help="What the file's axes are, such as TZYX.")]
-Channel = Annotated[int | None, typer.Option(min=0, help="The channel to read, from 0.")]
-Plane = Annotated[int | None, typer.Option(min=0, help="The focal plane to read, from 0.")]
+Channel = Annotated[
+    int | None, typer.Option(min=0, help="The channel, from 0; by default the transmitted light.")
+]
+Plane = Annotated[
+    int | None, typer.Option(min=0, help="The focal plane, from 0; by default the best focused.")
+]
 Frames = Annotated[
     str | None,
     typer.Option(help="The frames to read, from 0: N, or START:STOP:STEP, which leaves out STOP."),
 ]
+Results = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="RESULTS...",
+        readable=False,
+        help="Folders of results, embryos.csv or fitted files.",
+    ),
+]
+Samples = Annotated[
+    Path | None, typer.Option(help="A sheet of movies: gene, control, batch, calibration.")
+]
+Fdr = Annotated[
+    float, typer.Option(max=1, callback=positive, help="The false discovery rate among the hits.")
+]
+Position = Annotated[
+    int | None, typer.Option(min=0, help="The stage position or series to read, from 0.")
+]
+Dataset = Annotated[str | None, typer.Option(help="The dataset to read in another tool's HDF5.")]
+Network = Annotated[Path | None, typer.Option(help="A network; by default the bundled one.")]
 Anterior = Annotated[
     str | None,
     typer.Option(metavar="X,Y", help="A source pixel near the anterior tip, in the first frame."),
@@ -83,6 +106,8 @@ def reading_of(
     channel: int | None,
     plane: int | None,
     frames: str | None,
+    dataset: str | None,
+    position: int | None,
 ) -> "Reading":
     from cellpheno.formats.movie import Selection
     from cellpheno.stages.extract import Reading
@@ -93,7 +118,7 @@ def reading_of(
             raise UsageError(f"--frames {frames}: give N or START:STOP:STEP, such as 10:50 or ::2")
         numbers = [int(number) if number else None for number in frames.split(":")]
         chosen = slice(*numbers) if ":" in frames else slice(int(frames), int(frames) + 1)
-    return Reading(Selection(axes, channel, plane, chosen), pixel_size, interval)
+    return Reading(Selection(axes, channel, plane, chosen, dataset, position), pixel_size, interval)
 
 
 def point_of(text: str | None) -> tuple[float, float] | None:
@@ -113,26 +138,16 @@ def claim_file(path: Path, inputs: list[Path | None], force: bool, kind: str = "
 
 
 def use_torch(device: str, threads: int | None) -> "torch.device":
-    import torch
+    from cellpheno.compute import use_device
 
-    from cellpheno.compute import find_device
-
-    torch.set_num_threads(_use_threads(threads))
-    return find_device(device)
+    return use_device(device, threads)
 
 
 def use_cpu(device: str, threads: int | None) -> None:
     """For a stage that has no use for a GPU, but is given the same options as its neighbours."""
+    from cellpheno.threads import use_threads
+
     if device not in ("cpu", "auto"):
         use_torch(device, threads)
         say(f"--device {device}: this stage computes on the CPU")
-    _use_threads(threads)
-
-
-def _use_threads(threads: int | None) -> int:
-    import cv2
-
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    count = threads or min(allowed or 1, cv2.getNumberOfCPUs())  # which knows a container's quota
-    cv2.setNumThreads(count)
-    return count
+    use_threads(threads)

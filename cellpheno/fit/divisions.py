@@ -8,7 +8,7 @@ import numpy as np
 from cellpheno.arrays import Array
 from cellpheno.fit.evidence import View
 from cellpheno.fit.lineage import Lineage, Split
-from cellpheno.fit.mitosis import LEAST_NUCLEUS_UM2, contents, shows_spindle
+from cellpheno.fit.mitosis import LEAST_NUCLEUS_UM2, contents, without_nuclei
 from cellpheno.fit.partition import BREAK_EVEN, carry, contacts, find_basins
 from cellpheno.fit.series import between
 
@@ -71,7 +71,7 @@ def _closing(views: Sequence[View], lineage: Lineage, split: Split) -> int | Non
 
     recent = between(times_s, closed, SPINDLE_WITHIN_S, 0)
     areas_um2 = contents(views[recent], lineage.labels[recent], lineage.family(split.mother))
-    after_mitosis = shows_spindle(*areas_um2).any()
+    after_mitosis = without_nuclei(areas_um2, times_s[recent]).any()
     if split.end is not None:
         held = times_s[stop - 1] - times_s[closed] >= HELD_S
         return closed if after_mitosis and held else None

@@ -13,7 +13,7 @@ BALL_UM = 8.0  # a ball of this radius rolls over a furrow, and into the hollow 
 ROUGHNESS_UM = 0.75  # of a smooth outline on the coarse grid
 FIRST_DENT_UM = 0.5
 FURROW_UM = 4.0  # two dents that add up to less are ruffles
-FLICKER_S = 20.0
+FLICKER_S = 25.0
 
 
 def indentation_um(view: View, cell: Array) -> float:

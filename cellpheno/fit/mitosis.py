@@ -10,15 +10,16 @@ from cellpheno.arrays import Array
 from cellpheno.fit.evidence import PIXEL_UM2, View
 from cellpheno.fit.series import between, runs, steady
 
-FLICKER_S = 20.0
+FLICKER_S = 30.0
 LEAST_SPINDLE_UM2 = 8.0
 FULL_SPINDLE_UM2 = 40.0  # more than a nucleus that has slipped out of focus can pass for
 LEAST_NUCLEUS_UM2 = 10.0
 FADED = 0.7  # of the nuclei's full area. They grow until breakdown, so any lasting fall is that
+GONE = 0.45
 LONGEST_FADE_S = 240.0
 LEAST_INTACT_S = 50.0  # nuclei that fade sooner after the start may have begun to before it
 LEAST_INTERPHASE_S = 300.0  # asters linger in a newborn cell
-FURROW_WITHIN_S = 500.0  # of breakdown; the wild type takes about 200
+LEAST_MITOSIS_S = 60.0
 
 
 @dataclass(eq=False)
@@ -51,34 +52,54 @@ def contents(views: Sequence[View], labels: Sequence[Array], cells: Sequence[int
     return areas
 
 
-def shows_spindle(nucleus_um2: Array, spindle_um2: Array) -> Array:
-    dominant: Array = spindle_um2 > np.maximum(nucleus_um2, LEAST_SPINDLE_UM2)
-    return dominant
+def without_nuclei(areas_um2: Array, times_s: Array) -> Array:
+    """Where a spindle has taken the nuclei's place. Centrosomes beside whole nuclei do not count."""
+    nucleus, spindle = areas_um2
+    recent = np.array([nucleus[_fade(times_s, index)].max() for index in range(len(nucleus))])
+    gone = nucleus < np.maximum(GONE * recent, LEAST_NUCLEUS_UM2)
+    return gone & (spindle > np.maximum(nucleus, LEAST_SPINDLE_UM2))  # type: ignore[no-any-return]
+
+
+def _fade(times_s: Array, index: int) -> slice:
+    """A view, and those before it in which an envelope may have been fading."""
+    return slice(
+        max(min(between(times_s, index, LONGEST_FADE_S, 0).start, index - 1), 0), index + 1
+    )
 
 
 def find_mitoses(cell: int, areas_um2: Array, times_s: Array, life: range) -> list[Mitosis]:
     """The times in a cell's life when its nuclei give way to a spindle. Series cover that life."""
-    nucleus, spindle = steady(areas_um2.T, times_s, FLICKER_S).T
+    nucleus, spindle = areas_um2 = steady(areas_um2.T, times_s, FLICKER_S).T
     found: list[Mitosis] = []
     free_s = times_s[0] + LEAST_INTERPHASE_S if life.start else -np.inf
-    for first, stop in runs(shows_spindle(nucleus, spindle)):
+    for first, stop in _joined(runs(without_nuclei(areas_um2, times_s)), times_s):
+        brief = (
+            times_s[stop - 1] - times_s[first] < LEAST_MITOSIS_S and first > 0 and stop < len(life)
+        )
+        if brief or times_s[first] < free_s:
+            continue
         full = bool(spindle[first:stop].max() >= FULL_SPINDLE_UM2)
-        if found and times_s[first] - times_s[found[-1].end - 1 - life.start] <= 4 * FLICKER_S:
-            found[-1].end, found[-1].full = life.start + stop, found[-1].full or full
-            continue
-        if times_s[first] < free_s:
-            continue
-        before = between(times_s, first, LONGEST_FADE_S, 0)
-        before = slice(max(min(before.start, first - 1), 0), first + 1)
+        before = _fade(times_s, first)
         level = nucleus[before].max()
-        if level >= LEAST_NUCLEUS_UM2 and nucleus[first:stop].min() < level / 2:
-            intact = before.start + np.flatnonzero(nucleus[before] >= FADED * level)[-1]
-            nebd = life.start + min(int(intact) + 1, len(life) - 1)
-            seen = times_s[nebd - life.start] - times_s[0] >= LEAST_INTACT_S
-            start = nebd if seen else life.start
-            found.append(Mitosis(cell, start, life.start + stop, nebd if seen else None, full))
-        elif full:
-            found.append(Mitosis(cell, life.start + first, life.start + stop, None, full))
-        if found and found[-1].full:
-            free_s = times_s[found[-1].start - life.start] + FURROW_WITHIN_S
+        nebd = before.start + int(np.flatnonzero(nucleus[before] >= FADED * level)[-1]) + 1
+        if level < LEAST_NUCLEUS_UM2 or nebd > first:
+            start, seen = first, False
+        else:
+            seen = times_s[nebd] - times_s[0] >= LEAST_INTACT_S
+            start = nebd if seen else 0
+        if full or seen:
+            start += life.start
+            found.append(Mitosis(cell, start, life.start + stop, start if seen else None, full))
+        if full:
+            free_s = times_s[stop - 1] + LEAST_INTERPHASE_S / 2
     return found
+
+
+def _joined(stretches: list[tuple[int, int]], times_s: Array) -> list[tuple[int, int]]:
+    """A metaphase plate passes for a nucleus now and then, which does not end a mitosis."""
+    joined: list[tuple[int, int]] = []
+    for first, stop in stretches:
+        if joined and times_s[first] - times_s[joined[-1][1]] <= LEAST_MITOSIS_S:
+            first = joined.pop()[0]
+        joined.append((first, stop))
+    return joined

@@ -9,7 +9,7 @@ COLUMNS = {name: (name,) for name in ("event", "cell", "frame", "earliest", "lat
 
 
 def read_events(path: Path) -> dict[tuple[str, str], tuple[int, int]]:
-    """For each event and cell, the earliest and the latest frame. Rows with no frame are skipped."""
+    """For each event and cell, the earliest and the latest frame. A row with no frame is left."""
     spans, cells = {}, {name.lower(): name for name in NAMES}
     for line in read_sheet(path, COLUMNS, ("event", "cell")):
         event = line.text("event").lower().replace(" ", "_")

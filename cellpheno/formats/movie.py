@@ -8,12 +8,14 @@ from cellpheno.arrays import Array
 
 @dataclass(frozen=True)
 class Selection:
-    """The options --axes, --channel, --plane and --frames. All count from 0."""
+    """The options --axes, --channel, --plane, --frames, --dataset and --position, counted from 0."""
 
     axes: str | None = None
     channel: int | None = None
     plane: int | None = None
     frames: slice = field(default_factory=lambda: slice(None))
+    dataset: str | None = None
+    position: int | None = None
 
 
 @dataclass

@@ -17,6 +17,7 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows
 MOST_ROWS = 1_000_000
 MOST_BYTES = 2**28
+_PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 UNKNOWN = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
 
 
@@ -37,6 +38,8 @@ class Line:
 
     def value(self, column: str, units: Mapping[str, float] | None = None) -> float | None:
         """A number, with a decimal point or comma. `units` gives the worth of each unit allowed."""
+        if _PLAIN.fullmatch(self.text(column)) and not self.units[column]:
+            return float(self.text(column))
         text = _folded(self.text(column)).replace("−", "-").lstrip("'")
         if text in UNKNOWN:
             return None

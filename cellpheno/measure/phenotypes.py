@@ -101,13 +101,16 @@ def _extra_nuclei(subject: Subject) -> Findings:
             frames = [f for f, n in nuclear.interphase_counts(subject, cell).items() if n >= count]
             # A cell that is two from the start may be two cells with a wall that does not show.
             if cell == "P0" or subject.frame_of("division", "P0") is not None:
-                yield "0001143", f"{cell} has {count:.0f} nuclei, {_frames(frames)}"
+                yield (
+                    "0001165" if cell == "P0" else "0001143",
+                    f"{cell} has {count:.0f} nuclei, {_frames(frames)}",
+                )
 
 
 def _first_division(subject: Subject, low: float, high: float) -> Findings:
     frames = cellular.daughter_areas_px(subject, subject.first_daughters)[:, 0].astype(int).tolist()
     share, clock = cellular.larger_share(subject), subject.rough_s
-    # Two lobes of a pseudocleavage may be equal, so the cells must be seen to be born, or to divide.
+    # Two lobes of a pseudocleavage may be equal, so these must be seen to be born, or to divide.
     born = subject.frame_of("division", "P0") is not None
     real = born or any(subject.named("spindle", name) for name in subject.first_daughters)
     if (
@@ -123,14 +126,14 @@ def _p1_delay(subject: Subject) -> Findings:
     for event in ("nebd", "furrow", "division"):
         ab, p1 = (subject.frame_of(event, cell) for cell in ("AB", "P1"))
         if (late_s := subject.time_s(p1) - subject.time_s(ab)) > P1_DELAY_S:
-            yield "0001121", f"P1's {event} is {late_s:.0f} s after AB's, frames {ab} and {p1}"
+            yield "0000046", f"P1's {event} is {late_s:.0f} s after AB's, frames {ab} and {p1}"
     # Until the movie ends, P1 may be seen not to have got there: by its nucleus, or its spindle.
     intact = list(nuclear.interphase_counts(subject, "P1"))
     waiting = [f for f in subject.named("spindle", "P1") if f not in subject.nuclei_in("P1")]
     for event, frames in (("nebd", intact), ("division", intact + waiting)):
         ab, last = subject.frame_of(event, "AB"), max(frames, default=None)
         if (late_s := subject.time_s(last) - subject.time_s(ab)) > P1_DELAY_S:
-            yield "0001121", f"P1 has no {event} {late_s:.0f} s after AB's, frames {ab}-{last}"
+            yield "0000046", f"P1 has no {event} {late_s:.0f} s after AB's, frames {ab}-{last}"
 
 
 def _arrest(subject: Subject) -> Findings:
@@ -151,7 +154,7 @@ def _arrest(subject: Subject) -> Findings:
         return
     for state, frames in waits.items():
         if (wait_s := _span_s(subject, frames)) > LONGEST_S[state]:
-            term = "0000040" if last in early else "0000050"
+            term = "0000040" if last in early else "0001100"
             yield term, f"no mitosis in {wait_s:.0f} s at {state}, {_frames(frames)}"
 
 

@@ -60,7 +60,7 @@ def _lasting(name: str, mean_s: float | None) -> dict[str, State]:
 
 _BEFORE = _only("meiosis", "pronuclei", "pseudocleavage", "approach")
 _SYNCHRONOUS = WILD_TYPE | _lasting("one_ahead", 25)
-_AFTER_FAILURE = {"undivided": State(Signs("undivided"), 500), "anything": State(Signs(None), None)}
+_AFTER_FAILURE = {"undivided": State(Signs("undivided"), None)}
 # A scenario may have several chains.
 SCENARIOS: dict[str, list[dict[str, State]]] = {
     "wild_type": [WILD_TYPE],

@@ -34,7 +34,13 @@ def read_signs(subject: Subject) -> list[Signs]:
     counts = {cell: nuclear.interphase_counts(subject, cell) for cell in ("P0", *names)}
     first_nucleus, axes = min(counts["P0"], default=len(stages)), _axes(subject)
 
+    failed = subject.frame_of("furrow_regression", "P0") or [*stages, "undivided"].index(
+        "undivided"
+    )
+
     def at(frame: int) -> Signs:
+        if frame >= failed:  # what follows a failed division is too varied to model
+            return Signs("undivided")
         match stage := stages[frame]:
             case "fertilised" | "pseudocleavage" | "meeting":
                 phase = (

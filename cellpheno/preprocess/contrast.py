@@ -26,3 +26,8 @@ def normalise(image: Array, scale_um: float) -> Array:
 def as_float(image: Array) -> Array:
     """A stored image about zero, with granules of about unit variance."""
     return (image.astype(np.float32) - GREY) / (2 * GAIN)
+
+
+def for_display(image: Array) -> Array:
+    """A stored image with more contrast, and darker, so that light lines show on it."""
+    return cv2.addWeighted(image, 1.4, image, 0, -70)

@@ -13,6 +13,7 @@ from cellpheno.calibration import Calibration
 from cellpheno.fit.result import Embryo, Part
 from cellpheno.grid import Grid
 from cellpheno.morphology import depth, filled
+from cellpheno.preprocess.contrast import for_display
 
 PIXEL_UM = 0.1
 LONGEST_SIDE = 1600
@@ -38,7 +39,7 @@ class Overlay:
     def draw(self, frame: int, image: Array) -> Array:
         """An RGB picture."""
         large = cv2.resize(image, None, fx=self.zoom, fy=self.zoom, interpolation=cv2.INTER_CUBIC)
-        canvas = cv2.cvtColor(cv2.addWeighted(large, 1.4, large, 0, -70), cv2.COLOR_GRAY2RGB)
+        canvas = cv2.cvtColor(for_display(large), cv2.COLOR_GRAY2RGB)
         shown = [(n, e) for n, e in enumerate(self.embryos, start=1) if e.stages[frame]]
         for _, embryo in shown:
             self._outline(canvas, embryo.shell + embryo.drift[frame], SHELL)

@@ -1,31 +1,41 @@
 """A batch of movies, into a folder of results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 
 from cellpheno.console import counted, say
-from cellpheno.errors import DataError, WriteError
-from cellpheno.measure.movie import failed
 from cellpheno.measure.tables import SCHEMAS
-from cellpheno.stages.pipeline import Job, Pipeline
+from cellpheno.sample import Sample
+from cellpheno.stages.extract import Reading
+from cellpheno.stages.job import Outcome
 from cellpheno.store.output import Output
 
 
-def run_batch(jobs: Sequence[Job], pipeline: Pipeline, sheets: dict[str, Output]) -> int:
-    """Analyse each movie and write the tables. Returns how many movies failed."""
-    failures = 0
+def reading_for(reading: Reading, sample: Sample | None) -> Reading:
+    """A movie's own row of the sheet outranks the options, which are for all movies."""
+    if sample is None:
+        return reading
+    return replace(
+        reading,
+        pixel_size_um=sample.pixel_size_um or reading.pixel_size_um,
+        interval_s=sample.interval_s or reading.interval_s,
+    )
+
+
+def write_tables(outcomes: Iterable[Outcome], count: int, sheets: Mapping[str, Output]) -> int:
+    """Write the tables as the outcomes come. Returns how many movies failed."""
+    failures = reused = 0
     with ExitStack() as stack:
-        files = {name: stack.enter_context(output.open()) for name, output in sheets.items()}
+        files = {name: stack.enter_context(sheets[name].open()) for name in SCHEMAS}
         for name, file in files.items():
             file.write(SCHEMAS[name].header())
-        for job in counted(jobs, "run", len(jobs)) if len(jobs) > 1 else jobs:
-            try:
-                tables = pipeline.analyse(job)
-            except DataError as error:
-                if isinstance(error, WriteError):  # the next movie would fare no better
-                    raise
-                say(str(error))
-                tables, failures = failed(job.name, "unreadable"), failures + 1
+        for outcome in counted(outcomes, "run", count) if count > 1 else outcomes:
+            if outcome.error:
+                say(outcome.error)
+            failures, reused = failures + bool(outcome.error), reused + outcome.reused
             for name, file in files.items():
-                file.write(SCHEMAS[name].body(tables[name]))
+                file.write(outcome.rows[name])
+    if failures or reused:
+        say(f"{count - failures - reused} analysed, {reused} up to date, {failures} failed")
     return failures

@@ -1,38 +1,33 @@
 """Every stage, on one movie, in one process."""
 
-from dataclasses import dataclass
-from pathlib import Path
-
-import torch
-
+from cellpheno.compute import use_device
+from cellpheno.errors import UsageError
 from cellpheno.measure.tables import Tables
-from cellpheno.model import Model
-from cellpheno.stages.extract import Reading, extract
+from cellpheno.stages.extract import extract
 from cellpheno.stages.fit import fit
 from cellpheno.stages.infer import Apply, Clean
+from cellpheno.stages.job import Engine, Job
 from cellpheno.stages.measure import measure_and_store
-from cellpheno.store.container import blaming
+from cellpheno.store.container import blaming, set_attributes
+from cellpheno.store.models import read_model
 from cellpheno.store.movie import new_movie
-from cellpheno.store.output import Output, spool
+from cellpheno.store.output import spool
 from cellpheno.store.slim import copy_slim
-
-
-@dataclass(frozen=True)
-class Job:
-    name: str
-    source: Path
-    output: Output
-    reading: Reading
-    anterior_px: tuple[float, float] | None
 
 
 class Pipeline:
     """Holds the models, so that a batch loads them once."""
 
-    def __init__(self, network: Model, ebm: Model, device: torch.device) -> None:
+    def __init__(self, engine: Engine) -> None:
+        network, ebm = read_model(engine.network, "convnet"), read_model(engine.ebm, "ebm")
+        if (network.digest, ebm.digest) != engine.digests:
+            raise UsageError(
+                "a worker has other models than this command; install one version on all"
+            )
+        device = use_device(engine.device, engine.threads)
         self.apply, self.clean = Apply(network, device), Clean(ebm, device)
 
-    def analyse(self, job: Job) -> Tables:
+    def analyse(self, job: Job, fingerprint: str) -> Tables:
         with spool() as file, new_movie(file, compress=False) as movie, blaming(str(job.source)):
             extract(movie, job.source, job.name, job.reading)
             self.apply(movie)
@@ -41,4 +36,5 @@ class Pipeline:
             tables = measure_and_store(movie)
             with job.output.open() as final, new_movie(final) as kept:
                 copy_slim(movie, kept)
+                set_attributes(kept.h5, fingerprint=fingerprint)
         return tables

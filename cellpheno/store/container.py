@@ -181,7 +181,11 @@ def history(h5: h5py.File) -> list[dict[str, Any]]:
 
 
 def record(h5: h5py.File, stage: str, **details: Any) -> None:
-    entry = {"stage": stage, "version": __version__, "command": sys.argv[1:], **details}
-    entries = [*history(h5), entry]
+    entries = history(h5)
+    # The stages of `run` share one command, which may name thousands of movies.
+    command = sys.argv[1:]
+    earlier = next((entry["command"] for entry in reversed(entries) if "command" in entry), None)
+    said = {} if command == earlier else {"command": command}
+    entries.append({"stage": stage, "version": __version__, **said, **details})
     h5.pop("history", None)
     write_array(h5, "history", [json.dumps(each, default=str) for each in entries])

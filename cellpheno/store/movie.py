@@ -115,6 +115,7 @@ class MovieFile:
 
     def copy_from(self, source: "MovieFile", without: Collection[str]) -> None:
         self.h5.attrs.update(source.h5.attrs)
+        self.h5.attrs.pop("fingerprint", None)  # the copy is no longer what `run` made
         for name in source.h5:
             if name not in without:
                 source.h5.copy(name, self.h5)

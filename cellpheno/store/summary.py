@@ -38,7 +38,11 @@ def as_lines(summary: dict[str, Any]) -> Iterator[str]:
         elif key == "history":
             for entry in value:
                 model = f" (model {entry['model'][:12]})" if "model" in entry else ""
-                command = shlex.join(["cellpheno", *entry["command"]])
+                command = (
+                    shlex.join(["cellpheno", *entry["command"]])
+                    if "command" in entry
+                    else "(the same)"
+                )
                 yield f"{entry['stage']:15} {command}  # {entry['version']}{model}"
         else:
             yield f"{key:15} {_in_words(value)}"

@@ -1,0 +1,1 @@
+"""A screen: each embryo against its controls, and each gene against chance."""

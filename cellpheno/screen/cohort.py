@@ -1,0 +1,116 @@
+"""The embryos of a screen, each set against the controls of its batch."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cellpheno.arrays import Array
+from cellpheno.errors import ContentError
+from cellpheno.measure.traits import TRAITS
+from cellpheno.sample import Sample
+from cellpheno.table import Row
+
+NAMES = list(TRAITS)
+LEAST_CONTROLS = 5  # in a batch, for each trait
+REFERENCE_C = 21.0
+FASTER_A_DEGREE = 1.09  # from the fit of Neves et al. 2015, near 21 °C
+MAD_TO_SD = 1.4826
+# No spread is taken for less than this, or a count in which all controls agree would divide by 0.
+LEAST_SPREAD = {"_s": 5.0, "_count": 0.2, "_contacts": 0.2, "_um": 0.2, "_share": 0.005}
+LEAST_RELATIVE_SPREAD = 0.01
+
+
+@dataclass
+class Cohort:
+    rows: list[Row]  # of the embryos table
+    samples: list[Sample]
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], samples: Mapping[str, Sample]) -> "Cohort":
+        listed = [row for row in rows if row["movie"] in samples]
+        return cls(listed, [samples[row["movie"]] for row in listed])
+
+    @cached_property
+    def is_control(self) -> Array:
+        return np.array([sample.control for sample in self.samples], bool)
+
+    @cached_property
+    def verdicts(self) -> Array:
+        return np.array([row.get("verdict") or "undetermined" for row in self.rows])
+
+    @cached_property
+    def batches(self) -> dict[str, Array]:
+        return groups([sample.batch for sample in self.samples])
+
+    @cached_property
+    def values(self) -> Array:
+        """(embryo, trait), with times and speeds as they would be at 21 °C, where that is known."""
+        values = np.array([[row.get(name) for name in NAMES] for row in self.rows], float)
+        degrees = np.array([sample.temperature_c for sample in self.samples], float)
+        for batch, members in self.batches.items():
+            if len(set(np.isnan(degrees[members]))) > 1:
+                where = f" of batch {batch}" if batch else ""
+                raise ContentError(f"only some movies{where} have a temperature; give all or none")
+        power = np.array([name.endswith("_s") - name.endswith("_per_min") for name in NAMES])
+        corrected: Array = values * FASTER_A_DEGREE ** np.outer(
+            np.nan_to_num(degrees - REFERENCE_C), power
+        )
+        return corrected
+
+    @cached_property
+    def usual(self) -> Array:
+        """For each embryo, the median of its batch's controls; NaN where they are too few."""
+        usual = np.full(self.values.shape, np.nan)
+        for members in self.batches.values():
+            controls = self.values[members[self.is_control[members]]]
+            enough = np.isfinite(controls).sum(0) >= LEAST_CONTROLS
+            usual[members] = np.where(enough, median(controls), np.nan)
+        return usual
+
+    @cached_property
+    def spread(self) -> Array:
+        """Each trait's robust standard deviation among controls, within batches, pooled."""
+        residuals = np.abs(self.values - self.usual)[self.is_control]
+        least = [next((v for k, v in LEAST_SPREAD.items() if n.endswith(k)), 1e-3) for n in NAMES]
+        # Times come in whole frames, so most controls may agree exactly.
+        step_s = median(np.array([[row.get("interval_s")] for row in self.rows], float))[0]
+        least = np.fmax(least, [step_s / 2 * name.endswith("_s") for name in NAMES]).tolist()
+        relative = LEAST_RELATIVE_SPREAD * np.abs(median(self.usual))
+        return np.maximum(MAD_TO_SD * median(residuals), np.maximum(least, relative))  # type: ignore[no-any-return]
+
+    @cached_property
+    def z(self) -> Array:
+        """How many of the controls' standard deviations each value lies from their median."""
+        return (self.values - self.usual) / self.spread  # type: ignore[no-any-return]
+
+    @cached_property
+    def wins(self) -> tuple[Array, Array]:
+        """For each value, how many of its batch's controls it exceeds, and of how many."""
+        wins, rivals = np.zeros(self.values.shape), np.zeros(self.values.shape, int)
+        for members in self.batches.values():
+            controls = np.sort(self.values[members[self.is_control[members]]], axis=0)
+            for trait, column in enumerate(controls.T):
+                known, own = column[np.isfinite(column)], self.values[members, trait]
+                below, upto = (np.searchsorted(known, own, side) for side in ("left", "right"))
+                wins[members, trait], rivals[members, trait] = (below + upto) / 2, len(known)
+        usable = np.isfinite(self.z)
+        return wins * usable, rivals * usable
+
+
+def groups(keys: Sequence[str]) -> dict[str, Array]:
+    """The indices of each key."""
+    found = defaultdict(list)
+    for index, key in enumerate(keys):
+        found[key].append(index)
+    return {key: np.array(indices) for key, indices in found.items()}
+
+
+def median(values: Array) -> Array:
+    """Of each column's known values; NaN if it has none. `np.nanmedian` is ten times slower."""
+    ordered = np.sort(np.vstack([values, np.full(values.shape[1], np.nan)]), axis=0)
+    known, columns = np.isfinite(values).sum(0), np.arange(values.shape[1])
+    middle: Array = (ordered[(known - 1) // 2, columns] + ordered[known // 2, columns]) / 2
+    return middle

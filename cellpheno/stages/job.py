@@ -1,0 +1,93 @@
+"""One movie of a batch: the function that a process, or a Dask worker, is given."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cellpheno import __version__
+from cellpheno.errors import DataError, UsageError, WriteError
+from cellpheno.formats.faults import reading
+from cellpheno.formats.kinds import entries
+from cellpheno.measure.movie import failed
+from cellpheno.measure.tables import SCHEMAS, Tables
+from cellpheno.stages.extract import Reading
+from cellpheno.stages.measure import measure
+from cellpheno.store.movie import reading_movie
+from cellpheno.store.output import Output
+
+if TYPE_CHECKING:
+    from cellpheno.stages.pipeline import Pipeline
+
+
+@dataclass(frozen=True)
+class Engine:
+    """The models, by path and digest, and where they run."""
+
+    network: Path | None
+    ebm: Path | None
+    digests: tuple[str, str]
+    device: str
+    threads: int | None
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    source: Path
+    output: Output
+    reading: Reading
+    anterior_px: tuple[float, float] | None
+    engine: Engine
+
+    def fingerprint(self) -> str:
+        """Changes with whatever the result depends on. Files are known by size and time."""
+        with reading(self.source):
+            files = entries(self.source) if self.source.is_dir() else [self.source]
+            stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        facts = (__version__, self.name, str(self.source.resolve()), stamps, self.reading)
+        return hashlib.sha256(
+            repr((facts, self.anterior_px, self.engine.digests)).encode()
+        ).hexdigest()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rows: dict[str, bytes]  # each table's, as CSV
+    error: str | None = None
+    reused: bool = False
+
+    @classmethod
+    def of(cls, tables: Tables) -> "Outcome":
+        return cls({name: SCHEMAS[name].body(rows) for name, rows in tables.items()})
+
+    @classmethod
+    def failure(cls, job: Job, status: str, error: str) -> "Outcome":
+        return replace(cls.of(failed(job.name, status)), error=error)
+
+
+def work(job: Job) -> Outcome:
+    """Analyse a movie, unless its result is up to date. What is wrong with it is an outcome."""
+    try:
+        fingerprint = job.fingerprint()
+        with suppress(DataError), reading_movie(job.output.path) as stored:
+            if stored.attributes().get("fingerprint") == fingerprint:
+                return replace(Outcome.of(measure(stored)), reused=True)
+        return Outcome.of(_pipeline(job.engine).analyse(job, fingerprint))
+    except (WriteError, UsageError):  # the next movie would fare no better
+        raise
+    except DataError as error:
+        return Outcome.failure(job, "unreadable", str(error))
+    except Exception as error:
+        return Outcome.failure(
+            job, "failed", f"{job.source}: failed ({type(error).__name__}: {error})"
+        )
+
+
+@lru_cache(maxsize=1)
+def _pipeline(engine: Engine) -> "Pipeline":
+    from cellpheno.stages.pipeline import Pipeline  # a batch that is up to date needs no torch
+
+    return Pipeline(engine)

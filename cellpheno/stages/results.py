@@ -1,0 +1,64 @@
+"""Finished results, from wherever a user has them: folders of `run`, tables, or fitted files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cellpheno.errors import DataError
+from cellpheno.formats.kinds import files_in
+from cellpheno.formats.our_table import read_table
+from cellpheno.measure.tables import SCHEMAS
+from cellpheno.stages.measure import measure
+from cellpheno.store.container import is_hdf5, is_ours
+from cellpheno.store.movie import reading_movie
+from cellpheno.table import Row
+
+
+@dataclass
+class Results:
+    embryos: list[Row] = field(default_factory=list)
+    events: list[Row] = field(default_factory=list)
+    files: dict[str, Path] = field(default_factory=dict)  # each movie's, where it has one
+    sources: list[Path] = field(default_factory=list)  # every file that was read
+
+    @property
+    def movies(self) -> list[str]:
+        return list(dict.fromkeys(row["movie"] for row in self.embryos))
+
+
+def read_results(paths: Sequence[Path], *, with_events: bool = False) -> Results:
+    results, seen = Results(), dict[tuple[str, int | None], Path]()
+    for path in (each for given in paths for each in _sources(given)):
+        results.sources.append(path)
+        if is_hdf5(path):
+            with reading_movie(path) as movie:
+                tables, results.files[movie.name] = measure(movie), path
+        else:
+            tables = {"embryos": read_table(path, SCHEMAS["embryos"]), "events": []}
+            if with_events and (beside := path.with_name("events.csv")).is_file():
+                tables["events"] = read_table(beside, SCHEMAS["events"])
+            stored = {file.stem: file for file in files_in(path.parent, {".h5"})}
+            results.files |= {
+                n: stored[n] for row in tables["embryos"] if (n := row["movie"]) in stored
+            }
+        for row in tables["embryos"]:
+            if (key := (row["movie"], row.get("embryo"))) in seen:
+                raise DataError(
+                    f"{path}: has a movie {key[0]}, as {seen[key]} does; "
+                    "run them together, which tells their names apart"
+                )
+            seen[key] = path
+        results.embryos += tables["embryos"]
+        results.events += tables["events"]
+    return results
+
+
+def _sources(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    elif (path / "embryos.csv").is_file():
+        yield path / "embryos.csv"
+    elif files := [file for file in files_in(path, {".h5"}) if is_ours(file, "movie")]:
+        yield from files
+    else:
+        raise DataError(f"{path}: holds no results; give the folder that `cellpheno run` wrote")

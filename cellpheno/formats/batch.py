@@ -14,7 +14,7 @@ from cellpheno.formats.faults import reading
 from cellpheno.formats.opening import open_source
 from cellpheno.formats.series import find_series
 
-# Vendors' files are found too, so that each is reported as unreadable and none passed over.
+# HDF5 files are not searched for: beside movies, they are mostly results.
 _NOT_FRAMES = kinds.VIDEO_SUFFIXES | kinds.VENDOR_SUFFIXES
 
 
@@ -22,20 +22,43 @@ def find_movies(paths: Sequence[Path]) -> dict[str, Path]:
     """The movies among files and folders, by name.
 
     A folder is one movie if it holds single frames in one numbered series; otherwise its files
-    are movies. The folders within it are searched in the same way.
+    are movies. The folders within it are searched in the same way. The files of one OME-TIFF are
+    one movie. A path that cannot be read is listed, to fail by itself, unless it is the only one.
     """
     found: dict[Path, Path] = {}
+    parts: set[Path] = set()
     for path in paths:
-        with reading(path):
-            path.stat()
-            movies = list(_search(path, set())) if path.is_dir() else [path]
-        if not movies:
-            raise DataError(f"{path}: holds no movie. Give {kinds.WHAT_IS_READ}.")
+        try:
+            movies = _movies_at(path)
+        except DataError:
+            if len(paths) == 1:
+                raise
+            movies = [path]
         for movie in movies:
-            found.setdefault(Path(os.path.realpath(movie)), movie)
+            if _real(movie) not in parts:
+                whole, others = _whole_and_parts(movie)
+                parts.update(map(_real, others))
+                found.setdefault(_real(whole), whole)
     if not found:
         raise DataError(f"No movie was given. Give {kinds.WHAT_IS_READ}.")
     return _by_name(list(found.values()))
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 (`Path.is_dir` raises where permission is lacking)
+
+
+def _movies_at(path: Path) -> list[Path]:
+    with reading(path):
+        path.stat()
+        movies = list(_search(path, set())) if path.is_dir() else [path]
+    if not movies:
+        raise DataError(f"{path}: holds no movie. Give {kinds.WHAT_IS_READ}.")
+    return movies
 
 
 def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
@@ -46,9 +69,21 @@ def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
         yield folder
     else:
         yield from kinds.files_in(folder, kinds.IMAGE_SUFFIXES | _NOT_FRAMES)
-    for entry in kinds.entries(folder):
-        if entry.is_dir():
-            yield from _search(entry, seen)
+    for entry in filter(_is_folder, kinds.entries(folder)):
+        try:
+            with reading(entry):
+                yield from _search(entry, seen)
+        except DataError:
+            yield entry
+
+
+def _whole_and_parts(movie: Path) -> tuple[Path, set[Path]]:
+    with suppress(DataError), reading(movie):  # A fault is reported when the movie is read.
+        if kinds.kind_of(movie) == "TIFF":
+            from cellpheno.formats.ome import whole_and_parts
+
+            return whole_and_parts(movie)
+    return movie, set()
 
 
 def _is_one_movie(folder: Path) -> bool:
@@ -80,14 +115,14 @@ class _Naming:
 def stem_of(movie: Path) -> str:
     """A movie's name where no other has it."""
     full = Path(os.path.normpath(movie.absolute()))
-    return full.name if movie.is_dir() else full.stem
+    return full.name if _is_folder(movie) else full.stem
 
 
 def _by_name(movies: list[Path]) -> dict[str, Path]:
     namings = []
     for movie in movies:
         full = Path(os.path.normpath(movie.absolute()))
-        extension = "" if movie.is_dir() else full.suffix[1:]
+        extension = "" if _is_folder(movie) else full.suffix[1:]
         namings.append(_Naming(movie, stem_of(movie), full.parent.parts[1:], extension))
     while True:
         groups = defaultdict(list)

@@ -78,11 +78,15 @@ def interval_s(stated: Duration | None, notes: list[str]) -> float | None:
     """The seconds between frames, or None. Zero is how files say that they do not know."""
     if stated is None or stated.value == 0:
         return None
-    seconds = stated.value * _factor(stated.unit, _SECONDS)
-    if 0 < seconds < math.inf:
-        return seconds
+    if 0 < seconds(stated) < math.inf:
+        return seconds(stated)
     notes.append(f"ignored the file's interval of {stated.value:g} {stated.unit}: not a known time")
     return None
+
+
+def seconds(stated: Duration) -> float:
+    """NaN if the unit is unknown."""
+    return stated.value * _factor(stated.unit, _SECONDS)
 
 
 def check_square(path: Path, width: float, height: float) -> None:

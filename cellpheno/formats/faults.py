@@ -8,7 +8,7 @@ from pathlib import Path
 from cellpheno.errors import DataError, UsageError, WriteError
 
 # These libraries log each oddity of a header, once a file. Those that matter are raised or noted.
-for _library in ("tifffile", "roifile", "imagecodecs"):
+for _library in ("tifffile", "roifile", "imagecodecs", "liffile"):
     logging.getLogger(_library).setLevel(logging.CRITICAL)
 
 MAX_SIDE = 8192  # Of a square frame. Larger than any microscope camera, and it fits in memory.

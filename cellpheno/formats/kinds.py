@@ -9,7 +9,9 @@ IMAGE_SUFFIXES = {".tif", ".tiff", ".btf", ".tf8", ".stk", ".png", ".jpg", ".jpe
 VIDEO_SUFFIXES = {".mov", ".qt", ".mp4", ".m4v", ".avi"}
 VENDOR_SUFFIXES = {".nd2", ".czi", ".lif"}
 
-WHAT_IS_READ = "a TIFF, PNG, JPEG, MOV, MP4 or AVI file, or a folder of numbered frames"
+WHAT_IS_READ = (
+    "a TIFF, PNG, JPEG, MOV, MP4, AVI, ND2, CZI, LIF or HDF5 file, or a folder of numbered frames"
+)
 
 # Kind: the offset of its signature, and the forms that the signature takes.
 _SIGNATURES = {
@@ -18,19 +20,20 @@ _SIGNATURES = {
     "JPEG": (0, (b"\xff\xd8\xff",)),
     "AVI": (8, (b"AVI ",)),
     "MOV": (4, (b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip", b"pnot")),  # and MP4
+    "HDF5": (0, (b"\x89HDF",)),
+    "ND2": (0, (b"\xda\xce\xbe\x0a",)),
+    "CZI": (0, (b"ZISRAW",)),
+    "LIF": (0, (b"\x70\0\0\0",)),
 }
 _NOT_READ = {
-    b"\x89HDF": "an HDF5 file, such as a stage's output or a model",
-    b"\xda\xce\xbe\x0a": "a Nikon ND2 file, which Fiji can save as TIFF",
-    b"ZISRAW": "a Zeiss CZI file, which Fiji can save as TIFF",
-    b"\x70\0\0\0": "a Leica LIF file, which Fiji can save as TIFF",
+    b"\0\0\0\x0cjP  ": "JPEG 2000 or the old form of ND2, which Fiji can save as TIFF",
     b"PK\x03\x04": "a ZIP archive",
     b"Iout": "an ImageJ ROI",
 }
 
 
 def kind_of(path: Path) -> str:
-    """TIFF, PNG, JPEG, AVI or MOV. Any other file is an error that says what it is."""
+    """A key of `_SIGNATURES`. Any other file is an error that says what it is."""
     with reading(path):
         if path.exists() and not path.is_file():
             raise DataError(f"{path}: is not a regular file. Save the movie to disk first.")

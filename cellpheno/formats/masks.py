@@ -28,8 +28,10 @@ def read_masks(path: Path) -> Iterator[Array]:
 
 
 def _images(file: Path, *, may_be_stack: bool) -> Iterator[Array]:
-    if kind_of(file) not in ("TIFF", "PNG"):
-        raise DataError(f"{file}: JPEG and video change a mask's values. Save it as TIFF or PNG.")
+    if (kind := kind_of(file)) not in ("TIFF", "PNG"):
+        lossy = kind in ("JPEG", "AVI", "MOV")
+        cause = "JPEG and video change a mask's values" if lossy else f"is {kind}"
+        raise DataError(f"{file}: {cause}. Save it as TIFF or PNG.")
     source = open_source(file, palette_indices=True)
     if len(source.stack_axes) > may_be_stack:
         raise DataError(

@@ -8,7 +8,7 @@ from cellpheno.arrays import Array
 
 @dataclass(frozen=True)
 class Selection:
-    """The options --axes, --channel, --plane, --frames, --dataset and --position, counted from 0."""
+    """The options of the same names. Indices count from 0."""
 
     axes: str | None = None
     channel: int | None = None
@@ -28,7 +28,10 @@ class Movie:
         pixel_size_um: None where the source does not say, or cannot be believed.
         interval_s: Seconds a tick of the source's clock, whatever the step of the selection.
         ticks: Given how many frames were read, their places on the source's clock, from 0.
+            They always go up, and are floats if they come from time stamps.
         notes: What the user should be told: a gap, a choice made, a calibration ignored.
+        counts: Where the ticks come from time stamps, the whole ticks that they replace.
+        stamps_note: What to tell the user if that clock is used.
     """
 
     frames: Iterator[Array]
@@ -36,3 +39,5 @@ class Movie:
     interval_s: float | None
     ticks: Callable[[int], Array]
     notes: list[str]
+    counts: Array | None = None
+    stamps_note: str | None = None

@@ -1,7 +1,8 @@
 """Opening a movie, whether it is one file or a folder of frames."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,34 +10,41 @@ import numpy as np
 from cellpheno.arrays import Array
 from cellpheno.errors import DataError, UsageError
 from cellpheno.formats import calibration
-from cellpheno.formats.axes import Timeline, find_timeline
 from cellpheno.formats.movie import Movie, Selection
 from cellpheno.formats.opening import open_source
 from cellpheno.formats.series import find_series
 from cellpheno.formats.source import all_alike
+from cellpheno.formats.stamps import with_stamps
+from cellpheno.formats.timeline import Timeline, find_timeline
 
 _SAME_PIXEL_SIZE = 1e-3  # Allows for the rounding of a resolution to a fraction.
 
 
 def open_movie(path: Path, selection: Selection) -> Movie:
-    """Open a stack, still, video or folder of frames. Only headers are read until frames are."""
+    """Open a stack, still, video or folder of frames.
+
+    Pixels are read here only to find a channel or a plane that the selection leaves open.
+    """
     if selection.frames.step is not None and selection.frames.step < 1:
         raise UsageError("--frames: the step must be 1 or more, since time runs forwards.")
     return _open_folder(path, selection) if path.is_dir() else _open_file(path, selection)
 
 
 def _open_file(path: Path, selection: Selection) -> Movie:
-    source = open_source(path)
+    source = open_source(path, selection)
     timeline = find_timeline(source, selection)
-    ticks = _chosen_ticks(path, range(len(timeline.images)), selection.frames)
+    ticks = _chosen_ticks(path, range(len(timeline.pictures)), selection.frames)
     notes = source.notes + timeline.notes
-    return Movie(
-        all_alike((path, frame) for frame in timeline.read(selection.frames)),
-        calibration.pixel_size_um(path, source.pixel, notes),
-        calibration.interval_s(source.interval, notes),
-        lambda count: ticks[:count],
-        notes,
+    pixel_size_um = calibration.pixel_size_um(path, source.pixel, notes)
+    interval_s = calibration.interval_s(source.interval, notes)
+    stacks = timeline.pictures[selection.frames]
+    planes = _planes(
+        stacks.shape, lambda times: timeline.read(stacks[times].ravel()), pixel_size_um, notes
     )
+    pictures = stacks[np.arange(len(stacks)), planes]
+    frames = all_alike((path, frame) for frame in timeline.read(pictures))
+    movie = Movie(frames, pixel_size_um, interval_s, lambda count: ticks[:count], notes)
+    return with_stamps(movie, timeline.stamps_s(pictures))
 
 
 def _open_folder(folder: Path, selection: Selection) -> Movie:
@@ -48,7 +56,9 @@ def _open_folder(folder: Path, selection: Selection) -> Movie:
         )
     ticks = _chosen_ticks(folder, series.ticks, selection.frames)
     files = series.files[selection.frames]
-    first = _single_frame(files[0], selection)
+    first = _time_point(files[0], selection)
+    if first.channel is not None:  # Found once, for every file.
+        selection = replace(selection, channel=first.channel)
     notes = list(first.notes)
     pixel_size_um = calibration.pixel_size_um(files[0], first.source.pixel, notes)
     interval_s = calibration.interval_s(first.source.interval, notes)
@@ -63,35 +73,70 @@ def _open_folder(folder: Path, selection: Selection) -> Movie:
     if gaps := series.describe_gaps():
         notes.append(f"frames are missing, numbered {gaps}; each gap is kept in the clock")
 
-    def frames() -> Iterator[tuple[Path, Array]]:
-        for file in files:
-            timeline = _single_frame(file, selection)
-            own_um = calibration.pixel_size_um(file, timeline.source.pixel, [])
-            if (
-                own_um
-                and pixel_size_um
-                and not math.isclose(own_um, pixel_size_um, rel_tol=_SAME_PIXEL_SIZE)
-            ):
-                raise DataError(
-                    f"{file}: has pixels of {own_um:g} µm, but {files[0].name} has "
-                    f"{pixel_size_um:g} µm. Keep only the frames of one movie together."
-                )
-            yield file, next(timeline.read(slice(None)))
+    def time_point(file: Path) -> Timeline:
+        timeline = _time_point(file, selection)
+        own_um = calibration.pixel_size_um(file, timeline.source.pixel, [])
+        if (
+            own_um
+            and pixel_size_um
+            and not math.isclose(own_um, pixel_size_um, rel_tol=_SAME_PIXEL_SIZE)
+        ):
+            raise DataError(
+                f"{file}: has pixels of {own_um:g} µm, but {files[0].name} has "
+                f"{pixel_size_um:g} µm. Keep only the frames of one movie together."
+            )
+        if timeline.pictures.size != first.pictures.size:
+            raise DataError(
+                f"{file}: has {timeline.pictures.size} planes, but {files[0].name} has "
+                f"{first.pictures.size}. Choose one with --plane."
+            )
+        return timeline
 
-    return Movie(all_alike(frames()), pixel_size_um, interval_s, lambda count: ticks[:count], notes)
+    def stacks(times: list[int]) -> Iterator[Array]:
+        for timeline in (time_point(files[time]) for time in times):
+            yield from timeline.read(timeline.pictures[0])
+
+    planes = _planes((len(files), first.pictures.size), stacks, pixel_size_um, notes)
+
+    def chosen() -> Iterator[tuple[Timeline, Array]]:
+        for timeline, plane in zip(map(time_point, files), planes, strict=True):
+            yield timeline, timeline.pictures[:, plane]
+
+    frames = all_alike((each.source.path, next(each.read(picture))) for each, picture in chosen())
+    movie = Movie(frames, pixel_size_um, interval_s, lambda count: ticks[:count], notes)
+    if first.source.stamps is None:
+        return movie
+    return with_stamps(movie, [(each.stamps_s(one) or [math.nan])[0] for each, one in chosen()])
 
 
-def _single_frame(file: Path, selection: Selection) -> Timeline:
+def _time_point(file: Path, selection: Selection) -> Timeline:
     """One file of a folder. The folder is the time axis, so a leading T in --axes is its own."""
-    axes = selection.axes and selection.axes.upper().removeprefix("T")
-    timeline = find_timeline(open_source(file), Selection(axes, selection.channel, selection.plane))
-    if len(timeline.images) > 1:
+    own = replace(selection, axes=selection.axes and selection.axes.upper().removeprefix("T"))
+    timeline = find_timeline(open_source(file, own), own, in_series=True)
+    if len(timeline.pictures) > 1:
         raise DataError(
-            f"{file}: holds {len(timeline.images)} images, so its folder is not one movie. Give "
-            "the file itself or, if each file is one time point, --axes TZYX and --plane, "
-            "or --axes TCYX and --channel."
+            f"{file}: holds {len(timeline.pictures)} images, so its folder is not one movie. Give "
+            "the file itself or, if each file is one time point, --axes TZYX or --axes TCYX."
         )
     return timeline
+
+
+def _planes(
+    shape: tuple[int, ...],
+    read: Callable[[list[int]], Iterator[Array]],
+    pixel_size_um: float | None,
+    notes: list[str],
+) -> Array:
+    """The plane of each stack in (T, Z). `read` gives every plane of some of the stacks."""
+    count, depth = shape
+    if depth == 1:
+        return np.zeros(count, int)
+    from cellpheno.formats.focus import follow_focus, sharpness  # OpenCV is slow to import.
+
+    def score(times: list[int]) -> Array:
+        return np.reshape([sharpness(image, pixel_size_um) for image in read(times)], (-1, depth))
+
+    return follow_focus(count, score, notes)
 
 
 def _chosen_ticks(path: Path, ticks: Sequence[int], frames: slice) -> Array:

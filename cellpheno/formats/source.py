@@ -1,5 +1,6 @@
 """One file's images and what its header says of them, in the same form for every format."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +8,9 @@ from pathlib import Path
 from cellpheno.arrays import Array
 from cellpheno.errors import DataError
 from cellpheno.formats.calibration import Duration, Length
+from cellpheno.formats.faults import check_size, damaged
+
+Stamps = Callable[[Sequence[int]], list[float]]
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,9 @@ class Source:
             letter is S where the samples are a colour.
         image_shape: Their lengths.
         read: Given image numbers that never go down, those images as Y, X and then any samples.
+        channel_names: What the file says of each channel.
+        stamps: Given image numbers, the seconds at which they were taken, from any origin.
+        is_series: Whether this is one of the file's several series, which --position chose.
     """
 
     path: Path
@@ -31,12 +38,40 @@ class Source:
     pixel: Length | None = None
     interval: Duration | None = None
     notes: list[str] = field(default_factory=list)
+    channel_names: Sequence[str] = ()
+    stamps: Stamps | None = None
+    is_series: bool = False
 
     @property
     def layout(self) -> str:
         """The axes and their lengths, for messages."""
         lengths = " x ".join(map(str, self.stack_shape + self.image_shape))
         return f"{self.stack_axes}{self.image_axes} ({lengths})"
+
+
+def split_axes(
+    path: Path, axes: Sequence[tuple[str, int]]
+) -> tuple[str, tuple[int, ...], str, tuple[int, ...]]:
+    """An array's axes as a stack's and an image's, which start at Y; its size is checked."""
+    kept = [(letter, length) for letter, length in axes if length != 1 or letter in "YX"]
+    letters, shape = "".join(letter for letter, _ in kept), tuple(length for _, length in kept)
+    depth = letters.find("YX")
+    if depth < 0 or len(letters) > depth + 3:
+        raise DataError(f"{path}: its axes, {letters}, are not a stack of YX. Save it as TYX.")
+    check_size(path, shape[depth], shape[depth + 1], math.prod(shape[:depth] + shape[depth + 2 :]))
+    return letters[:depth], shape[:depth], letters[depth:], shape[depth:]
+
+
+def whole_part(
+    path: Path, claimed: tuple[int, ...], count: int, notes: list[str]
+) -> tuple[int, ...]:
+    """The shape of a stack of which only the first `count` images are there."""
+    if count >= math.prod(claimed):
+        return claimed
+    notes.append(f"the header claims {math.prod(claimed)} images; {count} are there")
+    if count < math.prod(claimed[1:]):
+        raise damaged(path, notes[-1])
+    return (count // math.prod(claimed[1:]), *claimed[1:])
 
 
 def all_alike(images: Iterable[tuple[Path, Array]]) -> Iterator[Array]:

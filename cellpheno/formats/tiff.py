@@ -1,49 +1,56 @@
 """TIFF files: plain, ImageJ, OME, Micro-Manager, MetaMorph and BigTIFF."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from tifffile import PHOTOMETRIC, TiffFile, TiffPage
+from tifffile import PHOTOMETRIC, TiffPage
 
 from cellpheno.arrays import Array
 from cellpheno.errors import DataError
+from cellpheno.formats import ome
 from cellpheno.formats.faults import check_size, damaged, reading
-from cellpheno.formats.source import Source
-from cellpheno.formats.tiff_calibration import ome_pixels, stated_interval, stated_pixel
+from cellpheno.formats.source import Source, whole_part
+from cellpheno.formats.tiff_calibration import stated_interval, stated_pixel
 from cellpheno.formats.tiff_layout import Layout, find_layout
+from cellpheno.formats.tiff_stamps import find_stamps
 
 
-def open_tiff(path: Path) -> Source:
+def open_tiff(path: Path, position: int | None = None) -> Source:
     """Read a TIFF's headers. A palette is taken as a display table, so values are its indices."""
-    with reading(path), TiffFile(path) as tiff:
+    notes: list[str] = []
+    with reading(path), ome.open_whole(path, notes) as tiff:
         if not tiff.pages:
             raise damaged(path, "it has no image")
         page = tiff.pages.first
-        ome = ome_pixels(tiff)
-        claimed = math.prod(int(ome.get(f"Size{letter}", 1)) for letter in "TZC")
-        check_size(path, page.imagelength, page.imagewidth, claimed)
-        layout = find_layout(path, tiff)
+        check_size(path, page.imagelength, page.imagewidth, ome.most_images(tiff))
+        layout = find_layout(path, tiff, position, notes)
+        if layout.series is not None:
+            page = tiff.series[layout.series].keyframe
         check_size(path, page.imagelength, page.imagewidth, layout.count)
-        pixel, interval = stated_pixel(tiff, ome), stated_interval(tiff, ome)
+        pixels = ome.pixels_of(tiff, layout.series or 0)
+        pixel = stated_pixel(tiff, page, pixels.attrib)
+        interval, stamps = stated_interval(tiff, pixels.attrib), find_stamps(tiff, pixels, layout)
+        summary = (tiff.micromanager_metadata or {}).get("Summary", {})
+        names = [str(name) for name in summary.get("ChNames", ome.channel_names(pixels))]
 
     axes = [(letter, length) for letter, length in layout.axes if length > 1 or letter in "YX"]
     stack, image = axes[: -page.ndim], axes[-page.ndim :]
-    image_axes = _image_axes(path, page, image)
-    stack_shape = [length for _, length in stack]
-    notes = []
-    if layout.count < math.prod(stack_shape):
-        notes.append(f"the header claims {math.prod(stack_shape)} images; {layout.count} are there")
-        stack_shape[0] = layout.count // math.prod(stack_shape[1:])
-        if not stack_shape[0]:
-            raise damaged(path, notes[0])
-    stack_axes = "".join(letter for letter, _ in stack)
-    read = partial(_read, path, layout)
     return Source(
-        path, stack_axes, tuple(stack_shape), image_axes, page.shape, read, pixel, interval, notes
+        path,
+        "".join(letter for letter, _ in stack),
+        whole_part(path, tuple(length for _, length in stack), layout.count, notes),
+        _image_axes(path, page, image),
+        page.shape,
+        partial(_read, path, layout),
+        pixel,
+        interval,
+        notes,
+        channel_names=names,
+        stamps=stamps,
+        is_series=layout.series is not None,
     )
 
 

@@ -1,23 +1,13 @@
 """Where each dialect of TIFF keeps its pixel size and interval."""
 
-from xml.etree import ElementTree
-
-from tifffile import TiffFile
+from tifffile import TiffFile, TiffPage
 
 from cellpheno.formats.calibration import Duration, Length, from_resolution
 
 _RESOLUTION_UNITS = {2: "inch", 3: "cm", 4: "mm", 5: "um"}
 
 
-def ome_pixels(tiff: TiffFile) -> dict[str, str]:
-    """The attributes of the first OME `Pixels` element; none if the file is not OME."""
-    if tiff.ome_metadata is None:
-        return {}
-    pixels = ElementTree.fromstring(tiff.ome_metadata).find("{*}Image/{*}Pixels")
-    return {} if pixels is None else pixels.attrib
-
-
-def stated_pixel(tiff: TiffFile, ome: dict[str, str]) -> Length | None:
+def stated_pixel(tiff: TiffFile, page: TiffPage, ome: dict[str, str]) -> Length | None:
     """The pixel by the dialect's own metadata, and otherwise by the resolution tags."""
     if x := ome.get("PhysicalSizeX"):
         unit = ome.get("PhysicalSizeXUnit", "um")
@@ -35,14 +25,14 @@ def stated_pixel(tiff: TiffFile, ome: dict[str, str]) -> Length | None:
         unit = stk.get("CalibrationUnits", "")
         return Length(stk["XCalibration"], stk["YCalibration"], unit, unit)
 
-    tags = tiff.pages.first.tags
+    tags = page.tags
     imagej = tiff.imagej_metadata or {}
     x_ratio = tags.valueof("XResolution", (1, 1))
     ratios = (x_ratio, tags.valueof("YResolution", x_ratio))
     across, down = (pixels / units if units else 0 for pixels, units in ratios)
     if across == down == 1 and "unit" not in imagej:
         return None
-    unit = str(imagej.get("unit", _RESOLUTION_UNITS.get(tiff.pages.first.resolutionunit, "")))
+    unit = str(imagej.get("unit", _RESOLUTION_UNITS.get(page.resolutionunit, "")))
     return from_resolution(across, down, unit, str(imagej.get("yunit", unit)))
 
 

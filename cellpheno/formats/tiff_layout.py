@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tifffile import TiffFile, TiffFrame, TiffPage
 
-from cellpheno.errors import DataError
+from cellpheno.formats.choices import choose_series
 from cellpheno.formats.faults import damaged
 
 Page = TiffPage | TiffFrame
@@ -24,15 +24,17 @@ class Layout:
         axes: Letters and lengths, outermost first, of the stack and then of one image.
         pages: One an image; or the first alone, where the others follow it with no header.
         count: The number of images that are there.
+        series: Which of the file's series this is, if it has several.
     """
 
     axes: list[tuple[str, int]]
     pages: Sequence[Page | None]
     count: int
+    series: int | None = None
 
 
-def find_layout(path: Path, tiff: TiffFile) -> Layout:
-    """The one stack of a TIFF. A file that was cut short, or has several stacks, is an error."""
+def find_layout(path: Path, tiff: TiffFile, position: int | None, notes: list[str]) -> Layout:
+    """The stack of a TIFF, or the one at `position`. A file that was cut short is an error."""
     _check_last_page(path, tiff)
     if _belies_imagej_header(tiff):
         return _page_by_page(path, tiff)
@@ -44,19 +46,16 @@ def find_layout(path: Path, tiff: TiffFile) -> Layout:
     )
     if appended or first.kind in ("generic", "uniform"):
         return _page_by_page(path, tiff)
-    if len(series) > 1:
-        names = ", ".join(f"{one.name or 'unnamed'} {one.shape}" for one in series[:4])
-        raise DataError(
-            f"{path}: holds {len(series)} stage positions or series ({names}). "
-            "Save each as a file of its own, as Fiji's Bio-Formats importer can."
-        )
-    axes = list(zip(first.axes, first.shape, strict=True))
-    if first.is_truncated or (first.kind == "imagej" and first.dataoffset is not None):
-        return Layout(axes, [first.keyframe], first.size // first.keyframe.size)
-    pages = list(first)
+    names = [f"{one.name or 'unnamed'} {one.shape}" for one in series]
+    chosen = series[choose_series(path, position, names, notes)]
+    number = tiff.series.index(chosen) if len(series) > 1 else None
+    axes = list(zip(chosen.axes, chosen.shape, strict=True))
+    if chosen.is_truncated or (chosen.kind == "imagej" and chosen.dataoffset is not None):
+        return Layout(axes, [chosen.keyframe], chosen.size // chosen.keyframe.size, number)
+    pages = list(chosen)
     while pages[-1] is None:  # An acquisition that was stopped early.
         pages.pop()
-    return Layout(axes, pages, len(pages))
+    return Layout(axes, pages, len(pages), number)
 
 
 def _check_last_page(path: Path, tiff: TiffFile) -> None:

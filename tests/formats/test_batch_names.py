@@ -83,6 +83,12 @@ def test_the_current_folder_has_its_own_name(tmp_path):
     assert found(".") == {tmp_path.name: "."}
 
 
+def test_a_path_that_cannot_be_read_does_not_stop_the_others():
+    make("good.tif")
+    Path("empty").mkdir()
+    assert list(found("absent.tif", "good.tif", "empty")) == ["absent", "good", "empty"]
+
+
 def test_nothing_to_read():
     with pytest.raises(DataError, match="holds no movie"):
         found(".")

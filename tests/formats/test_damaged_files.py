@@ -147,8 +147,8 @@ def test_complex_values_are_refused(path, load):
     [
         (b"", "is empty"),
         (b"frame,area\n", "no known format"),
-        (b"\x89HDF\r\n\x1a\n", "an HDF5 file"),
-        (b"ZISRAWFILE", "Zeiss CZI"),
+        (b"\x89HDF\r\n\x1a\n", "truncated or damaged"),
+        (b"PK\x03\x04", "a ZIP archive"),
         (b"Iout\0\xe4", "an ImageJ ROI"),
     ],
 )

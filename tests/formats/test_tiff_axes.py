@@ -119,12 +119,26 @@ def test_a_lone_z_axis_is_z_when_a_plane_is_chosen(path, load, noise):
     assert_array_equal(load(path, plane=3)[0], stack[3:4])
 
 
-def test_stage_positions_are_listed_not_joined(path, load, noise):
+def test_stage_positions_are_listed_or_chosen(path, load, noise):
+    left, right = noise(5, 9, 11), noise(4, 7, 13) // 2
     with tifffile.TiffWriter(path, ome=True) as tiff:
-        for name in ("left", "right"):
-            tiff.write(noise(5, 9, 11), metadata={"axes": "TYX", "Name": name})
-    with pytest.raises(DataError, match=r"2 stage positions.*left.*right"):
-        load(path)
+        tiff.write(left, metadata={"axes": "TYX", "Name": "left", "PhysicalSizeX": 0.1})
+        metadata = {"axes": "TYX", "Name": "right", "PhysicalSizeX": 0.2, "TimeIncrement": 7}
+        tiff.write(right, metadata=metadata, photometric="minisblack")
+    for position in (None, 2):
+        with pytest.raises(DataError, match=r"--position, from 0 to 1: 0 = left.*1 = right"):
+            load(path, position=position)
+    frames, movie = load(path, position=1)
+    assert_array_equal(frames, right)
+    assert (movie.pixel_size_um, movie.interval_s) == (0.2, 7)
+
+
+def test_an_axis_of_positions(path, load, noise):
+    stack = noise(5, 2, 9, 11)
+    tifffile.imwrite(path, stack)
+    with pytest.raises(DataError, match="--position, from 0 to 1"):
+        load(path, axes="TRYX")
+    assert_array_equal(load(path, axes="TRYX", position=1)[0], stack[:, 1])
 
 
 def test_skipped_frames_stay_in_the_clock(path, load, noise):
@@ -142,6 +156,8 @@ def test_skipped_frames_stay_in_the_clock(path, load, noise):
         ({"axes": "TTYX"}, UsageError, "once each"),
         ({"axes": "TZYX"}, DataError, "does not fit"),
         ({"channel": 1}, DataError, "has no channel 1"),
+        ({"position": 1}, DataError, "has no position 1"),
+        ({"dataset": "raw"}, DataError, "not HDF5"),
         ({"plane": -1}, UsageError, "count from 0"),
         ({"frames": slice(5, None)}, DataError, "none of its 5 frames"),
         ({"frames": slice(None, None, -1)}, UsageError, "step"),

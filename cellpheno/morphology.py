@@ -68,7 +68,7 @@ def nearest_label(labels: Array, known: Array) -> Array:
     _, nearest = cv2.distanceTransformWithLabels(
         (~known).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    spread: Array = labels[known][nearest - 1]
+    spread: Array = labels[known][np.asarray(nearest, np.int32) - 1]
     return spread
 
 
@@ -81,4 +81,4 @@ def centroid(mask: Array) -> Array:
 def sample(image: Array, points: Array) -> Array:
     """Bilinear samples at x, y `points` of shape (A, B, 2). Beyond the edge, the edge's value."""
     xy = np.ascontiguousarray(points, np.float32)
-    return cv2.remap(image, xy, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload,no-any-return]
+    return cv2.remap(image, xy, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -15,7 +15,7 @@ def centre(outline: Array) -> Array:
     moments = cv2.moments(outline.astype(np.float32))
     if not moments["m00"]:
         return np.asarray(outline.mean(0), float)
-    return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+    return np.array([moments[key] / moments["m00"] for key in ("m10", "m01")])
 
 
 def long_axis(outline: Array) -> Array:

@@ -1,6 +1,7 @@
 """The mix of real, edited and simulated frames that the models learn from."""
 
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import cv2
@@ -21,7 +22,7 @@ def _simulated(index: int) -> tuple[Array, Array]:
 
 
 def simulated_examples(indices: range, weight: float) -> Examples:
-    with ProcessPoolExecutor(initializer=cv2.setNumThreads, initargs=(1,)) as pool:
+    with ProcessPoolExecutor(None, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
         return real.as_examples(list(pool.map(_simulated, indices, chunksize=20)), weight)
 
 

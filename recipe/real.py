@@ -1,6 +1,7 @@
 """Truth for the public movie and stills: their published masks, and the model-labelled rest."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -53,13 +54,16 @@ def outlined_cells(folder: Path, shape: tuple[int, int], frame_count: int) -> di
 
 
 def movie(folder: Path) -> list[tuple[Array, Array]]:
-    """Every frame up to the last that has outlines."""
-    frames = list(open_movie(folder / "frames", Selection()).frames)
+    frames = open_movie(folder / "frames", Selection()).frames
+    return [example(*pair, MOVIE_UM) for pair in zip(frames, movie_truths(folder), strict=False)]
+
+
+def movie_truths(folder: Path) -> Iterator[Array]:
+    """The classes of every frame up to the last that has outlines."""
     masks = list(read_masks(folder / "masks"))
     walls = json.loads((folder / "walls.json").read_text())
-    outlined = outlined_cells(folder, masks[0].shape, len(frames))
+    outlined = outlined_cells(folder, masks[0].shape, len(masks))
     outlined = {t: nearest_label(cells, cells > 0) for t, cells in outlined.items()}
-    pairs = []
     for t in range(max(outlined) + 1):
         body, zone = (filled(contours(mask), mask.shape) for mask in (masks[t] > 0, masks[t] == 1))
         cells, doubt = _cells_at(t, outlined)
@@ -78,8 +82,7 @@ def movie(folder: Path) -> list[tuple[Array, Array]]:
         open_lines = (furrows > 0) & ~dilate(seams(cells), 0.5 / MOVIE_UM)
         truth = draw_classes(Regions(cells * body, nuclei, zone, open_lines), MOVIE_UM)
         truth[unsure | doubt & (truth == classes.CYTOPLASM)] = classes.UNLABELLED
-        pairs.append(example(frames[t], truth, MOVIE_UM))
-    return pairs
+        yield truth
 
 
 def _cells_at(t: int, outlined: dict[int, Array]) -> tuple[Array, Array]:

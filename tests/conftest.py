@@ -1,7 +1,14 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+
+from tests.helpers import cellpheno
+
+# Examples and pipes call the command by name; and the tests themselves run two at a time.
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ["OMP_WAIT_POLICY"] = "passive"
 
 
 @pytest.fixture(scope="session")
@@ -12,3 +19,23 @@ def data():
     if not folder.is_dir():
         pytest.skip("no public data: set CELLPHENO_DATA to its folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def staged(tmp_path_factory):
+    """A folder with a simulated wild type after each stage, and as a TIFF. Do not change them."""
+    folder = tmp_path_factory.mktemp("staged")
+    cellpheno("simulate", "--seed", 3, "--pixel-size", 0.25, "-o", folder / "frames.h5").ok()
+    stages = {"image": "preprocess", "probs": "convnet apply", "classes": "ebm clean", "fit": "fit"}
+    for before, (after, stage) in zip(["frames", *stages], stages.items(), strict=False):
+        cellpheno(*stage.split(), folder / f"{before}.h5", "-o", folder / f"{after}.h5").ok()
+    cellpheno("export", folder / "frames.h5", "--what", "frames", "-o", folder / "movie.tif").ok()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def short(staged):
+    """Six frames of that movie, at two cells, as a TIFF."""
+    cellpheno("extract", staged / "movie.tif", "--frames", "62:68", "-o", staged / "short.h5").ok()
+    cellpheno("export", staged / "short.h5", "--what", "frames", "-o", staged / "short.tif").ok()
+    return staged / "short.tif"

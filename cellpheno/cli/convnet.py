@@ -88,12 +88,13 @@ def train(
     base = read_model(base_path, "convnet") if init else None
     wanted = Preprocessing(**base.settings["preprocessing"]) if base else Preprocessing()
     examples, preprocessing, target = read_examples(paths, wanted)
+    examples, held_out = hold_out(examples) if base else (examples, [])
     if base is None:
-        start, held_out = new_model(arch, preprocessing, target, seed), []
+        start = new_model(arch, preprocessing, target, seed)
     elif (preprocessing, target) != (wanted, base.settings["target"]):
         raise UsageError(f"--init {init}: needs {wanted} and --target {base.settings['target']}")
     else:
-        start, (examples, held_out) = adapting(base, seed), hold_out(examples)
+        start = adapting(base, seed)
         examples.append(rehearsal(examples, preprocessing, target))
     budget = Budget(
         minutes or (None if steps else ADAPTING_MINUTES if init else DEFAULT_MINUTES), steps

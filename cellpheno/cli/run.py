@@ -81,7 +81,7 @@ def run(
     with writing(output):
         output.mkdir(parents=True, exist_ok=True)
     inputs = [
-        *(path for path in found.values() if path.parent.samefile(output)),
+        *(path for path in found.values() if path.parent.resolve() == output.resolve()),
         model,
         ebm,
         samples,

@@ -24,7 +24,7 @@ def find_cycles(views: Sequence[View], lineage: Lineage) -> list[Mitosis]:
     times_s = np.array([view.time_s for view in views])
     kept = []
     for cell, life in lineage.lives():
-        areas_um2 = contents(views[life.start : life.stop], lineage.labels[life.start :], [cell])
+        areas_um2 = contents(views, lineage.labels, life, [cell])
         mitoses = find_mitoses(cell, areas_um2, times_s[life], life)
         split = next((s for s in lineage.splits if (s.mother, s.start) == (cell, life.stop)), None)
         if split:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cellpheno.arrays import Array
+from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.evidence import View
 from cellpheno.fit.partition import candidates, carry, energy, find_basins, overlaps
 from cellpheno.fit.viterbi import Viterbi
@@ -19,27 +20,29 @@ JOIN_LATER = (
 SHIFT_UM2 = 40.0  # this much area changing hands costs 1
 
 
-def decode_partitions(views: Sequence[View]) -> list[Array]:
+def decode_partitions(views: Sequence[View]) -> LabelSeries:
     """The sequence of least energy. Each frame is also offered the best of the frame before."""
     steps_s = np.gradient([view.time_s for view in views]) if len(views) > 1 else [LOOK_S]
     weights = np.minimum(np.divide(steps_s, LOOK_S), 2)
-    states: list[list[Array]] = []
+    states: list[LabelSeries] = []
+    before: list[Array] = []
     for view, weight in zip(views, weights, strict=True):
         wall, basins = view.wall(), find_basins(view)
         offered = candidates(basins, wall)
         if not states:
             paths = Viterbi(weight * np.array([energy(each, wall) for each in offered]))
         else:
-            best = states[-1][paths.best]
+            best = before[paths.best]
             if best.max() > 1:
                 carried = carry(best, basins, wall)
                 offered = [each for each in offered if not _same(each, carried)] + [carried]
-            changes = [[_change(old, new) for new in offered] for old in states[-1]]
+            changes = [[_change(old, new) for new in offered] for old in before]
             paths.step(
                 np.array(changes), weight * np.array([energy(each, wall) for each in offered])
             )
-        states.append(offered)
-    return [offered[index] for offered, index in zip(states, paths.path(), strict=True)]
+        states.append(LabelSeries(offered))
+        before = offered
+    return LabelSeries(each[index] for each, index in zip(states, paths.path(), strict=True))
 
 
 def _same(first: Array, second: Array) -> bool:

@@ -13,6 +13,7 @@ from cellpheno.fit.partition import BREAK_EVEN, carry, contacts, find_basins
 from cellpheno.fit.series import between
 
 CLOSED_UM = 2.0  # a wall that lacks no more than this, beyond its usual lack, looks closed
+OPEN_UM = 6.0  # a first wall that lacks this much needs a spindle to vouch for it
 SETTLED_S = 300.0  # no furrow stands half open for so long, so such a wall is closed but faint
 SPINDLE_WITHIN_S = 400.0
 LONGEST_PSEUDOCLEAVAGE_S = 500.0
@@ -52,13 +53,13 @@ def _closing(views: Sequence[View], lineage: Lineage, split: Split) -> int | Non
     """The view in which the wall closed: 0 if before the movie, None if never."""
     times_s = np.array([view.time_s for view in views])
     stop = len(views) if split.end is None else split.end
-    watched = range(split.start, min(stop, between(times_s, split.start, 0, 2 * SETTLED_S).stop))
+    watched = range(split.start, min(stop, between(times_s, split.start, 0, 1.5 * SETTLED_S).stop))
     sides = np.zeros(256, np.uint8)
     for side, daughter in enumerate(split.daughters, start=1):
         sides[lineage.family(daughter)] = side
     lacks_um = np.array([_lack_um(sides[lineage.labels[i]], views[i].wall()) for i in watched])
     lasts_s = times_s[stop - 1] - times_s[split.start]
-    usual_um = float(np.median(lacks_um[len(lacks_um) // 3 :]))
+    usual_um = float(np.percentile(lacks_um[len(lacks_um) // 3 :], 25))
     if lasts_s < SETTLED_S:
         usual_um = min(lacks_um.min(), CLOSED_UM)
     shut = np.flatnonzero(lacks_um <= usual_um + CLOSED_UM)
@@ -70,11 +71,20 @@ def _closing(views: Sequence[View], lineage: Lineage, split: Split) -> int | Non
     closed = split.start + int(shut[0] if len(shut) else 0)
 
     recent = between(times_s, closed, SPINDLE_WITHIN_S, 0)
-    areas_um2 = contents(views[recent], lineage.labels[recent], lineage.family(split.mother))
+    areas_um2 = contents(
+        views, lineage.labels, range(len(views))[recent], lineage.family(split.mother)
+    )
     after_mitosis = without_nuclei(areas_um2, times_s[recent]).any()
     if split.end is not None:
         held = times_s[stop - 1] - times_s[closed] >= HELD_S
         return closed if after_mitosis and held else None
+    if (
+        lasts_s < np.inf
+        and not after_mitosis
+        and usual_um > OPEN_UM
+        and len(lineage.present(-1)) == 2
+    ):
+        return None
     if after_mitosis or closed == 0:
         return closed
     # With no spindle before it, it is a wall that was there and did not show, or none at all.
@@ -95,9 +105,10 @@ def _lack_um(sides: Array, wall: Array) -> float:
 def _carry_back(views: Sequence[View], lineage: Lineage, split: Split) -> None:
     """Draw a wall in the views before it first showed."""
     for index in reversed(range(split.start)):
-        view, labels, later = views[index], lineage.labels[index], lineage.labels[index + 1]
+        view, labels, later = views[index], lineage.labels[index].copy(), lineage.labels[index + 1]
         own = labels == split.mother
         daughters = later * np.isin(later, split.daughters)
         labels[own] = carry(daughters, find_basins(view) * own, view.wall())[own]
+        lineage.labels[index] = labels
         lineage.guessed.add(index)
     split.start = 0

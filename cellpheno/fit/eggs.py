@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from cellpheno import classes
-from cellpheno.arrays import Array, spread
-from cellpheno.fit.evidence import HALF, PIXEL_UM, PIXEL_UM2, View, window
+from cellpheno.arrays import Array, Stack, each_frame, spread
+from cellpheno.fit.evidence import HALF, PIXEL_UM, PIXEL_UM2, View, Window, window
 from cellpheno.morphology import (
     centroid,
     contours,
@@ -31,12 +31,13 @@ ROOM_UM = 6.0  # how far the cells stray from their mean shape
 WANDER_UM = 6.0  # how far an egg moves against the rest of the field from frame to frame
 USUAL_AREA = (0.7, 1.3)  # of the median: beyond this, a frame does not show the embryo
 LEAST_CELL_UM2 = 60.0  # the smallest cell of eight has about 100
+RIM_UM = 1.5
 SAMPLES = 40
 
 
-def find_embryos(evidence: Sequence[Array], times_s: Array) -> Iterator[list[View]]:
+def find_embryos(evidence: Stack, times_s: Array) -> Iterator[list[View]]:
     """For each embryo, from the top of the field down, the frames that show it."""
-    areas = np.array([np.count_nonzero(_body(probs)) for probs in evidence]) * PIXEL_UM2
+    areas = np.array([np.count_nonzero(_body(probs)) for probs in each_frame(evidence)]) * PIXEL_UM2
     shown = np.flatnonzero(areas >= EGG_UM2[0]).tolist()
     if len(shown) * 4 < len(evidence):
         return
@@ -53,7 +54,7 @@ def find_embryos(evidence: Sequence[Array], times_s: Array) -> Iterator[list[Vie
     for number in np.unique(eggs[eggs > 0]):
         if _is_egg(eggs == number):
             views = list(_follow(evidence, times_s, shifts, eggs == number, nearest == number))
-            area = np.array([view.body.sum() for view in views], float)
+            area = np.array([sum(map(cv2.contourArea, view.outlines)) for view in views])
             if views:
                 area /= np.sort(area)[len(area) // 2]
                 yield list(compress(views, (USUAL_AREA[0] < area) & (area < USUAL_AREA[1])))
@@ -112,30 +113,30 @@ def _is_egg(mask: Array) -> bool:
 
 
 def _follow(
-    evidence: Sequence[Array], times_s: Array, shifts: dict[int, Array], egg: Array, own: Array
+    evidence: Stack, times_s: Array, shifts: dict[int, Array], egg: Array, own: Array
 ) -> Iterator[View]:
     """A view of every frame in which something lies where the egg should."""
     x, y, width, height = cv2.boundingRect(egg.view(np.uint8))
     margin = round(ROOM_UM / PIXEL_UM) + 2
     home, shape = np.array([x, y]) - margin, (height + 2 * margin, width + 2 * margin)
     template = window(egg, home, shape)
-    territory = dilate(template, ROOM_UM / PIXEL_UM) & window(own, home, shape, 1)
+    source = Window(evidence, dilate(template, ROOM_UM / PIXEL_UM) & window(own, home, shape, 1))
     beyond = np.pad(np.zeros(np.subtract(egg.shape, 2), bool), 1, constant_values=True)
     alone, wander, middle = own.all(), np.zeros(2, int), centroid(template)
     for frame, shift in shifts.items():
         corner = home + shift + wander
         if not alone:
             corner = _match(_body(evidence[frame]), template, corner, round(WANDER_UM / PIXEL_UM))
-        probs = window(evidence[frame], corner, shape)
-        foreign = ~territory | ~probs.any(0)
-        probs[:, foreign], probs[classes.OUTSIDE, foreign] = 0, 255
+        probs = source.probs(frame, corner)
         outlines = contours(_body(probs))
         large = [each for each in outlines if cv2.contourArea(each) * PIXEL_UM2 > LEAST_CELL_UM2]
         body = filled(large, shape)
+        inside_um = depth(body) * PIXEL_UM
         if (
-            erode(body, LEAST_RADIUS_UM / 2 / PIXEL_UM).any()
+            inside_um.max() > LEAST_RADIUS_UM / 2
             and np.hypot(*(centroid(body) - middle)) * PIXEL_UM < ROOM_UM
         ):
             wander = corner - home - shift
             cut = bool((body & window(beyond, corner, shape, 1)).any())
-            yield View(frame, float(times_s[frame]), corner, probs, body, cut)
+            confidence = float(probs.max(0)[inside_um > RIM_UM].mean() / 255)
+            yield View(frame, float(times_s[frame]), corner, source, large, cut, confidence)

@@ -1,20 +1,18 @@
 """What the fit looks at: class probabilities on a coarse grid, in a window that follows an egg."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from cellpheno import classes
-from cellpheno.arrays import Array
+from cellpheno.arrays import Array, Stack
 from cellpheno.grid import Grid
-from cellpheno.morphology import depth
+from cellpheno.morphology import filled
 
 # Averaged probabilities place an edge to a fraction of a pixel, so a finer grid only costs time.
 PIXEL_UM = 0.5
 PIXEL_UM2 = PIXEL_UM**2
-RIM_UM = 1.5
 HALF = 128  # a probability of one half, in 255ths
 
 
@@ -49,20 +47,43 @@ def combine(probs: Array | None, labels: Array | None, scale_um: float) -> Array
 
 
 @dataclass
+class Window:
+    """The part of the field that holds one embryo, wherever it has drifted to."""
+
+    evidence: Stack
+    territory: Array  # mask; what lies beyond it is another embryo's
+    _last: tuple[int, Array] | None = None
+
+    def probs(self, frame: int, corner: Array) -> Array:
+        """(class, Y, X) in 255ths."""
+        if self._last is None or self._last[0] != frame:
+            probs = window(self.evidence[frame], corner, self.territory.shape)
+            own = self.territory & (probs.max(0) > 0)
+            probs *= own
+            probs[classes.OUTSIDE] |= ~own * np.uint8(255)
+            self._last = (frame, probs)
+        return self._last[1]
+
+
+@dataclass
 class View:
-    """One embryo in one frame."""
+    """One embryo in one frame. Its images are read when they are needed."""
 
     frame: int
     time_s: float
     corner: Array  # x, y of the window in the coarse grid
-    probs: Array  # (class, Y, X) in 255ths; other embryos are outside
-    body: Array  # mask of the cells
+    window: Window
+    outlines: list[Array]  # the contours of its cells, taken together
     cut: bool  # whether they reach the edge of the image
+    confidence: float  # the mean probability of the likeliest class, over the cells less their rim
 
-    @cached_property
-    def confidence(self) -> float:
-        """The mean probability of the likeliest class, over the cells less their rim."""
-        return float(self.probs.max(0)[depth(self.body) > RIM_UM / PIXEL_UM].mean() / 255)
+    @property
+    def probs(self) -> Array:
+        return self.window.probs(self.frame, self.corner)
+
+    @property
+    def body(self) -> Array:
+        return filled(self.outlines, self.window.territory.shape)
 
     def p(self, *indices: int) -> Array:
         """The probability of any of these classes."""

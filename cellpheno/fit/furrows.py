@@ -33,6 +33,11 @@ def indentation_um(view: View, cell: Array) -> float:
     return float(np.sort(deepest)[-2:].sum())
 
 
+def full_depth_um(dents_um: Array) -> Array:
+    """Indentations with the roughness of their two dents given back."""
+    return np.minimum(dents_um + 2 * ROUGHNESS_UM, 2 * dents_um)  # type: ignore[no-any-return]
+
+
 def find_furrow(dents_um: Array, times_s: Array, *, divides: bool) -> tuple[int | None, int | None]:
     """When a mitosis's furrow starts, and when it starts to retreat.
 

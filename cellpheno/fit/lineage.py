@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cellpheno.arrays import Array
+from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.evidence import View
 from cellpheno.fit.partition import carry, find_basins, on_body, overlaps
 from cellpheno.fit.series import runs
@@ -27,12 +28,12 @@ class Split:
 
 @dataclass
 class Lineage:
-    labels: list[Array]  # one image of cell numbers a view
+    labels: LabelSeries  # one image of cell numbers a view
     splits: list[Split] = field(default_factory=list)
     guessed: set[int] = field(default_factory=set)  # views in which a wall was only carried over
 
     def present(self, index: int) -> list[int]:
-        return (np.flatnonzero(np.bincount(self.labels[index].ravel())[1:]) + 1).tolist()
+        return self.labels.present(index)
 
     def lives(self) -> list[tuple[int, range]]:
         """Each cell with the views that it is in. A mother whose daughters rejoin lives twice."""
@@ -66,22 +67,24 @@ class Lineage:
     def fuse(self, split: Split, until: int) -> None:
         """Give the mother back her daughters, up to a view."""
         members = [member for daughter in split.daughters for member in self.family(daughter)]
-        for labels in self.labels[split.start : until]:
-            labels[np.isin(labels, members)] = split.mother
+        table = np.arange(256, dtype=np.uint8)
+        table[members] = split.mother
+        for index in range(split.start, until):
+            self.labels[index] = table[self.labels[index]]
         split.start = until
 
 
-def trace_lineage(views: Sequence[View], partitions: list[Array]) -> Lineage:
+def trace_lineage(views: Sequence[View], partitions: LabelSeries) -> Lineage:
     """Follow the cells. Only sisters may rejoin; any other wall that fades is kept in place."""
     times_s = np.array([view.time_s for view in views])
-    counts = np.array([partition.max() for partition in partitions], int)
+    counts = np.array([len(partitions.present(index)) for index in range(len(views))])
     for index in reversed(range(np.searchsorted(times_s, times_s[0] + SETTLING_S) - 1)):
         if counts[index] > max(counts[index + 1], 2) and counts[0] > 2:
             view = views[index]
             partitions[index] = carry(partitions[index + 1], find_basins(view), view.wall())
-            counts[index] = partitions[index].max()
+            counts[index] = len(partitions.present(index))
 
-    lineage, last = Lineage([partitions[0].copy()]), int(counts[0])
+    lineage, last = Lineage(LabelSeries([partitions[0]])), int(counts[0])
     if last == 2:  # they may yet prove to be the lobes of one cell
         last = 3
         lineage.splits.append(Split(last, (1, 2), 0))

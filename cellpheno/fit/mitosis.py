@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from cellpheno import classes
 from cellpheno.arrays import Array
+from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.evidence import PIXEL_UM2, View
 from cellpheno.fit.series import between, runs, steady
 
@@ -20,6 +22,7 @@ LONGEST_FADE_S = 240.0
 LEAST_INTACT_S = 50.0  # nuclei that fade sooner after the start may have begun to before it
 LEAST_INTERPHASE_S = 300.0  # asters linger in a newborn cell
 LEAST_MITOSIS_S = 60.0
+LEAST_CYCLE_S = 550.0  # from one breakdown to the next; the wild type takes 800
 
 
 @dataclass(eq=False)
@@ -41,19 +44,20 @@ class Mitosis:
         return range(self.start, self.division or self.end)
 
 
-def contents(views: Sequence[View], labels: Sequence[Array], cells: Sequence[int]) -> Array:
-    """The µm² of nucleus and of spindle in these cells, in each view: (2, views)."""
-    areas = np.zeros((2, len(views)))
-    chosen = np.isin(np.arange(256), cells)
-    for index, (view, image) in enumerate(zip(views, labels, strict=False)):
-        inside = np.flatnonzero(chosen[image])
-        for row, kind in enumerate((classes.NUCLEUS, classes.SPINDLE)):
-            areas[row, index] = view.probs[kind].ravel()[inside].sum() * PIXEL_UM2 / 255
-    return areas
+def contents(views: Sequence[View], labels: LabelSeries, span: range, cells: list[int]) -> Array:
+    """The µm² of nucleus and of spindle in these cells, in each view of a span: (2, views)."""
+    areas = np.zeros((2, len(span)))
+    chosen = np.isin(np.arange(256), cells).view(np.uint8)
+    for column, index in enumerate(span):
+        inside, probs = cv2.LUT(labels[index], chosen), views[index].probs
+        areas[:, column] = [
+            (probs[kind] * inside).sum() for kind in (classes.NUCLEUS, classes.SPINDLE)
+        ]
+    return areas * (PIXEL_UM2 / 255)
 
 
 def without_nuclei(areas_um2: Array, times_s: Array) -> Array:
-    """Where a spindle has taken the nuclei's place. Centrosomes beside whole nuclei do not count."""
+    """Where a spindle has replaced the nuclei. Centrosomes beside whole nuclei do not count."""
     nucleus, spindle = areas_um2
     recent = np.array([nucleus[_fade(times_s, index)].max() for index in range(len(nucleus))])
     gone = nucleus < np.maximum(GONE * recent, LEAST_NUCLEUS_UM2)
@@ -76,6 +80,8 @@ def find_mitoses(cell: int, areas_um2: Array, times_s: Array, life: range) -> li
         brief = (
             times_s[stop - 1] - times_s[first] < LEAST_MITOSIS_S and first > 0 and stop < len(life)
         )
+        if times_s[first] < free_s and found:
+            found[-1].end = life.start + stop
         if brief or times_s[first] < free_s:
             continue
         full = bool(spindle[first:stop].max() >= FULL_SPINDLE_UM2)
@@ -91,7 +97,7 @@ def find_mitoses(cell: int, areas_um2: Array, times_s: Array, life: range) -> li
             start += life.start
             found.append(Mitosis(cell, start, life.start + stop, start if seen else None, full))
         if full:
-            free_s = times_s[stop - 1] + LEAST_INTERPHASE_S / 2
+            free_s = times_s[start - life.start] + LEAST_CYCLE_S
     return found
 
 

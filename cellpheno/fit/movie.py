@@ -14,6 +14,7 @@ from cellpheno.fit.course import Course, follow
 from cellpheno.fit.eggs import find_embryos
 from cellpheno.fit.events import list_events
 from cellpheno.fit.evidence import PIXEL_UM, View, coarse_grid
+from cellpheno.fit.furrows import full_depth_um
 from cellpheno.fit.mitosis import Mitosis
 from cellpheno.fit.names import female_by_place, name_cells, name_nuclei
 from cellpheno.fit.nuclei import Track
@@ -30,7 +31,7 @@ ANTERIOR_WITHIN_UM = 20.0  # of a tip; a point further off is meant for another 
 
 
 def fit_movie(
-    evidence: Iterable[Array],
+    evidence: Stack,
     images: Stack | None,
     grid: Grid,
     calibration: Calibration,
@@ -41,7 +42,7 @@ def fit_movie(
     pictures = None if images is None else Pictures(images, grid.scale_um)
     labels: dict[str, Iterator[int]] = {"cell": count(1), "nucleus": count(1)}
     embryos = []
-    for views in find_embryos(list(evidence), times_s):
+    for views in find_embryos(evidence, times_s):
         confidence = np.zeros(len(times_s))
         confidence[[view.frame for view in views]] = [view.confidence for view in views]
         views = usable(views)
@@ -96,7 +97,7 @@ def _describe(
     frames = [view.frame for view in views]
     drift = np.column_stack([np.interp(range(frame_count), frames, d) for d in shell.drift.T])
     dents_px = np.full(frame_count, np.nan)
-    dents_px[frames[: len(course.early_dents_um)]] = course.early_dents_um / grid.pixel_size_um
+    dents_px[frames[: len(course.early_dents_um)]] = full_depth_um(course.early_dents_um) / grid.pixel_size_um
     return Embryo(
         shell=grid.to_source(shell.outline),
         drift=drift * grid.step,

@@ -8,6 +8,7 @@ import numpy as np
 
 from cellpheno import classes
 from cellpheno.arrays import Array
+from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.evidence import HALF, PIXEL_UM, PIXEL_UM2, View
 from cellpheno.morphology import contours, depth, filled
 
@@ -31,6 +32,7 @@ class Sighting:
     contour: Array
     centre: Array
     area_um2: float
+    carried: bool  # whether only the view before set it apart from another
 
     @property
     def radius_um(self) -> float:
@@ -40,6 +42,12 @@ class Sighting:
 @dataclass(eq=False)
 class Track:
     sightings: list[Sighting] = field(default_factory=list)
+    own: int = 0  # how many of them stand by themselves
+
+    def add(self, sighting: Sighting) -> "Track":
+        self.sightings.append(sighting)
+        self.own += not sighting.carried
+        return self
 
     @property
     def cell(self) -> int:
@@ -48,27 +56,28 @@ class Track:
 
 
 def track_nuclei(
-    views: Sequence[View], labels: Sequence[Array], dissolved: Sequence[set[int]]
+    views: Sequence[View], labels: LabelSeries, dissolved: Sequence[set[int]]
 ) -> list[Track]:
     """The lasting nuclei. `dissolved` has, for each view, the cells that can have none."""
     tracks: list[Track] = []
     live: list[Track] = []
     for index, view in enumerate(views):
+        cells = labels[index]
         live = [
             track
             for track in live
-            if labels[index][tuple(track.sightings[-1].centre.round().astype(int)[::-1])]
+            if cells[tuple(track.sightings[-1].centre.round().astype(int)[::-1])]
             not in dissolved[index]
             and (
                 track.sightings[-1].index == index - 1
                 or view.time_s - views[track.sightings[-1].index].time_s <= LOST_S
             )
         ]
-        before = [track.sightings[-1] for track in live if track.sightings[-1].index == index - 1]
-        found = [
-            s for s in _sight(view, index, labels[index], before) if s.cell not in dissolved[index]
+        before = [
+            t.sightings[-1] for t in live if t.sightings[-1].index == index - 1 and _lasts(t, views)
         ]
-        new = [Track([sighting]) for sighting in _extend(live, found, views)]
+        found = [s for s in _sight(view, index, cells, before) if s.cell not in dissolved[index]]
+        new = [Track().add(sighting) for sighting in _extend(live, found, views)]
         live += new
         tracks += new
     return [track for track in tracks if _lasts(track, views)]
@@ -82,10 +91,10 @@ def _sight(view: View, index: int, labels: Array, before: list[Sighting]) -> Ite
         blob = filled([contour - corner], (height + 2, width + 2))
         if blob.sum() * PIXEL_UM2 < LEAST_AREA_UM2:
             continue
-        discs = _discs(blob, blob & (view.probs[classes.NUCLEUS][box] >= HALF))
+        carried, discs = False, _discs(blob, blob & (view.probs[classes.NUCLEUS][box] >= HALF))
         held = [s for s in before if cv2.pointPolygonTest(contour, s.centre.tolist(), False) > 0]
         if len(held) > len(discs) and blob.sum() * PIXEL_UM2 > 0.75 * sum(s.area_um2 for s in held):
-            centres = np.array([sighting.centre for sighting in held])
+            carried, centres = True, np.array([sighting.centre for sighting in held])
             centres += np.argwhere(blob).mean(0)[::-1] - centres.mean(0)
             discs = [
                 (x, y, s.radius_um / PIXEL_UM) for (x, y), s in zip(centres, held, strict=True)
@@ -97,7 +106,7 @@ def _sight(view: View, index: int, labels: Array, before: list[Sighting]) -> Ite
             if (area_um2 := float(own.sum() * PIXEL_UM2)) >= LEAST_AREA_UM2:
                 cell = int(np.bincount(labels[box][own]).argmax())
                 centre = np.argwhere(own).mean(0)[::-1] + corner
-                yield Sighting(index, cell, contours(own)[0] + corner, centre, area_um2)
+                yield Sighting(index, cell, contours(own)[0] + corner, centre, area_um2, carried)
 
 
 def _discs(blob: Array, cores: Array) -> list[tuple[float, float, float]]:
@@ -132,7 +141,7 @@ def _extend(live: list[Track], found: list[Sighting], views: Sequence[View]) -> 
     extended, taken = set(), set()
     for _, number, which in sorted(pairs):
         if number not in extended and which not in taken:
-            live[number].sightings.append(found[which])
+            live[number].add(found[which])
             extended.add(number)
             taken.add(which)
     return [sighting for which, sighting in enumerate(found) if which not in taken]
@@ -146,4 +155,4 @@ def _lasts(track: Track, views: Sequence[View]) -> bool:
     step_s = (views[-1].time_s - views[0].time_s) / (len(views) - 1)
     at_an_end = first == 0 or last == len(views) - 1
     needed_s = min(LEAST_LIFE_S / (2.5 if at_an_end else 1), len(views) * step_s)
-    return len(track.sightings) >= max(needed_s / step_s - 0.01, 2)
+    return track.own >= max(needed_s / step_s - 0.01, 2)

@@ -42,22 +42,22 @@ def _outline_view(
     course: Course, index: int, nuclei: list[tuple[Track, Sighting]]
 ) -> Iterator[Outline]:
     view, labels = course.views[index], course.lineage.labels[index]
-    cells = course.lineage.present(index)
+    cells, corner = course.lineage.present(index), view.corner.astype(np.float32)
     edges = edge_map(1 - view.p(classes.OUTSIDE), view.p(classes.WALL))
     starts = [contours(labels == cell)[0] for cell in cells]
     for cell, points in zip(cells, fit_outlines(starts, edges, CELL_CONTROLS), strict=True):
-        yield Outline(index, cell, cell, points + view.corner)
+        yield Outline(index, cell, cell, points + corner)
 
     if nuclei:
         edges = edge_map(view.p(classes.MEMBRANE, classes.NUCLEUS), view.p(classes.MEMBRANE))
         fitted = fit_outlines([sighting.contour for _, sighting in nuclei], edges, NUCLEUS_CONTROLS)
         for (track, sighting), points in zip(nuclei, fitted, strict=True):
-            yield Outline(index, track, sighting.cell, points + view.corner)
+            yield Outline(index, track, sighting.cell, points + corner)
 
     for mitosis in (mitosis for mitosis in course.mitoses if index in mitosis.span):
         own = labels == mitosis.cell
         if (points := _spindle(view, own, [sighting for _, sighting in nuclei])) is not None:
-            yield Outline(index, mitosis, mitosis.cell, points + view.corner)
+            yield Outline(index, mitosis, mitosis.cell, points + corner)
 
 
 def _spindle(view: View, cell: Array, nuclei: list[Sighting]) -> Array | None:

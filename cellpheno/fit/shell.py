@@ -19,6 +19,7 @@ ANGLES = np.linspace(0, 2 * np.pi, 72, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
 HARMONICS = 6
 PRESSED_UM = 0.4  # a cell within about this of the envelope is taken to press on the shell
+JUMP_UM = 1.5  # a larger step between frames is the stage, which does not move smoothly
 STEADY_S = 70.0
 CALMING_ROUNDS = 100
 GAPS_UM = np.arange(0, 4.01, 0.25)  # where the shell is looked for, beyond the envelope
@@ -58,6 +59,8 @@ def fit_shell(views: Sequence[View], surfaces: Sequence[Array], pictures: Pictur
     """From the points of the cells' outlines in each view."""
     reach = np.array([(points @ DIRECTIONS.T).max(0) for points in surfaces])
     drift = (reach - reach[0]) @ DIRECTIONS * (2 / len(ANGLES))
+    steps = np.diff(drift, axis=0, prepend=drift[:1])
+    jumps = np.cumsum(steps * (np.hypot(*steps.T) * PIXEL_UM > JUMP_UM)[:, None], axis=0)
     for _ in range(8):
         rest = reach - drift @ DIRECTIONS.T
         gaps = rest - np.percentile(rest, 85, axis=0)
@@ -65,7 +68,8 @@ def fit_shell(views: Sequence[View], surfaces: Sequence[Array], pictures: Pictur
         weights = 1 / (1 + (np.minimum(gaps, 0) * PIXEL_UM / PRESSED_UM) ** 2) ** 2 + 1e-3
         weighted = DIRECTIONS.T * weights[:, None]
         drift += np.linalg.solve(weighted @ DIRECTIONS, weighted @ gaps[..., None])[..., 0]
-    drift = _calmed(drift, reach, np.array([view.time_s for view in views]))
+    times_s = np.array([view.time_s for view in views])
+    drift = jumps + _calmed(drift - jumps, reach - jumps @ DIRECTIONS.T, times_s)
     drift -= drift[0]
     rest = reach - drift @ DIRECTIONS.T
     envelope = np.percentile(rest, 95, axis=0)

@@ -46,7 +46,7 @@ def fit_outlines(starts: list[Array], edges: Array, controls: int) -> Array:
         targets = points + ((odds @ OFFSETS) / total)[..., None] * normals
         weighted = basis.T * (1 + ANCHOR - NO_EDGE / total)[:, None]
         points = basis @ np.linalg.solve(weighted @ basis + bending, weighted @ targets)
-    return points
+    return points.astype(np.float32)
 
 
 @cache

@@ -44,6 +44,11 @@ def find_movies(paths: Sequence[Path]) -> dict[str, Path]:
     return _by_name(list(found.values()))
 
 
+def files_of(movie: Path) -> list[Path]:
+    """Every file that a movie is read from."""
+    return kinds.entries(movie) if movie.is_dir() else sorted({movie, *_whole_and_parts(movie)[1]})
+
+
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 

@@ -29,7 +29,9 @@ class PixelScore:
         for given, truth in pairs:
             labelled = truth != classes.UNLABELLED
             pair = truth[labelled].astype(int) * classes.COUNT + given[labelled]
-            score.confusion.flat += np.bincount(pair, minlength=classes.COUNT**2)  # type: ignore[operator]
+            score.confusion += np.bincount(pair, minlength=classes.COUNT**2).reshape(
+                -1, classes.COUNT
+            )
             for index in range(classes.COUNT):
                 count, piece = cv2.connectedComponents((given == index).view(np.uint8))
                 small = np.bincount(piece.ravel(), minlength=count) <= SPECK_PIXELS

@@ -98,7 +98,8 @@ def daughter_areas_px(subject: Subject, names: tuple[str, str]) -> Array:
     last = min((frame for frame in furrows if frame is not None), default=np.inf)
     frames = [frame for frame in first if frame in second and frame <= last]
     rows = [(f, polygon.area(first[f].outline), polygon.area(second[f].outline)) for f in frames]
-    return np.reshape(rows, (-1, 3)) * (1, subject.whole, subject.whole)
+    areas: Array = np.reshape(rows, (-1, 3)) * (1, subject.whole, subject.whole)
+    return areas
 
 
 def area_share(subject: Subject, names: tuple[str, str]) -> float:

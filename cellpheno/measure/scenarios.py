@@ -36,8 +36,8 @@ WILD_TYPE = {
     "mitosis": State(Signs("mitosis"), 360),
     "two": State(Signs("two", extra=False, sizes="usual"), 520),
     "one_ahead": State(Signs("one_ahead", extra=False, sizes="usual"), 130),
-    "both": State(Signs("both", sizes="usual", axes="usual"), 260),
-    "four": State(Signs("four", axes="usual"), None),
+    "both": State(Signs("both", sizes="usual"), 260),
+    "four": State(Signs("four"), None),
 }
 
 
@@ -58,15 +58,20 @@ def _lasting(name: str, mean_s: float | None) -> dict[str, State]:
     return {name: replace(WILD_TYPE[name], mean_s=mean_s)}
 
 
+def _equal(axes: str, lead_s: float) -> dict[str, State]:
+    """Only these scenarios look at the axes: in the wild type AB's often leaves the focal plane."""
+    both = State(Signs("both", sizes="equal", axes=axes), WILD_TYPE["both"].mean_s)
+    return _showing(WILD_TYPE | _lasting("one_ahead", lead_s), sizes="equal") | {"both": both}
+
+
 _BEFORE = _only("meiosis", "pronuclei", "pseudocleavage", "approach")
-_SYNCHRONOUS = WILD_TYPE | _lasting("one_ahead", 25)
 _AFTER_FAILURE = {"undivided": State(Signs("undivided"), None)}
 # A scenario may have several chains.
 SCENARIOS: dict[str, list[dict[str, State]]] = {
     "wild_type": [WILD_TYPE],
-    "par_2": [_showing(_SYNCHRONOUS, sizes="equal", axes="across")],
-    "par_3": [_showing(_SYNCHRONOUS, sizes="equal", axes="along")],
-    "equal_division": [_showing(WILD_TYPE, sizes="equal")],
+    "par_2": [_equal("across", 25)],
+    "par_3": [_equal("along", 25)],
+    "equal_division": [_equal("usual", 90)],
     "misplaced_spindle": [_showing(WILD_TYPE, sizes="extreme")],
     "failed_cytokinesis": [_BEFORE | _only("met") | _lasting("mitosis", 450) | _AFTER_FAILURE],
     "no_meeting": [

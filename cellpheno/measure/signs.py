@@ -10,8 +10,8 @@ from cellpheno.measure.phenotypes import EQUAL_BELOW, EXCESSIVE_ABOVE
 from cellpheno.measure.subject import Subject
 
 STEP_S = 20.0
-ALONG_DEG = 35.0  # AB's spindle, skewed by the shell, stays further than this from the long axis
-ACROSS_DEG = 55.0  # and P1's nearer than this
+ALONG_DEG = 35.0  # both divisions lie nearer than this to the long axis in par-3
+ACROSS_DEG = 50.0  # and further than this in par-2
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def read_signs(subject: Subject) -> list[Signs]:
                 shown = sizes if share > 0 else None
                 return Signs(phase, None, extra, shown, axes if phase == "both" else None)
             case "four_cells":
-                return Signs("four", axes=axes)
+                return Signs("four")
         return Signs(stage or None)
 
     frames = np.searchsorted(clock, np.arange(clock[0], clock[-1] + 1, STEP_S)).clip(

@@ -14,9 +14,11 @@ SEARCH_UM = 0.25  # the scale at which granules are looked for
 EGG_UM2 = 1280.0  # mean section of mounted wild-type eggs (Jankele et al. 2021)
 EGG_WIDTH_UM = (18.0, 50.0)  # measured eggs are 27-38 µm wide
 TRIAL_PIXELS_UM = 0.04 * np.sqrt(2) ** np.arange(10)  # up to 0.9 µm
+COARSEST_UM = 1.0  # larger pixels cannot show granules
 FIELD_UM = (20.0, 1000.0)  # a smaller field cannot hold an egg; a larger one is refused
 LEAST_CONTRAST = 1.5  # of an egg's granularity over its surroundings'
 HALO_UM = 1.5  # a patch reaches this far past its cells, since the shell has fine detail too
+CRUMB = 8
 MARGIN_UM = 8.0  # the gap to the shell, and the drift between the sampled frames
 
 
@@ -36,7 +38,7 @@ def fits_field(shape: tuple[int, ...], pixel_size_um: float) -> bool:
 
 def find_blobs(frame: Array, pixel_size_um: float) -> list[Blob]:
     """The granular patches that would be at least half as wide as a small egg."""
-    if not fits_field(frame.shape, pixel_size_um):
+    if pixel_size_um > COARSEST_UM or not fits_field(frame.shape, pixel_size_um):
         return []
     grain = granularity(
         Grid.whole(frame.shape, pixel_size_um, SEARCH_UM).resample(frame), SEARCH_UM
@@ -59,9 +61,13 @@ def find_blobs(frame: Array, pixel_size_um: float) -> list[Blob]:
 
 
 def find_eggs(frame: Array, pixel_size_um: float) -> list[Blob]:
+    """The patches of an egg's size, unless they are mere crumbs beside a far larger one."""
+    blobs = find_blobs(frame, pixel_size_um)
+    largest = max((blob.mask.sum() for blob in blobs if blob.contrast >= LEAST_CONTRAST), default=0)
     return [
         blob
-        for blob in find_blobs(frame, pixel_size_um)
+        for blob in blobs
+        if blob.mask.sum() * CRUMB >= largest
         if EGG_WIDTH_UM[0] <= blob.width_um <= EGG_WIDTH_UM[1] and blob.contrast >= LEAST_CONTRAST
     ]
 

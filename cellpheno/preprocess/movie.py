@@ -56,7 +56,7 @@ def survey(frames: Stack, pixel_size_um: float | None, preprocessing: Preprocess
         guess_um = locate.estimate_pixel_size(samples)
         if guess_um and not (size_um and 1 / DOUBT < guess_um / size_um < DOUBT):
             size_um = guess_um
-    if size_um is None:
+    if size_um is None or size_um > locate.COARSEST_UM:
         size_um = min(scale_um, locate.FIELD_UM[1] / max(shape))  # no egg, so any scale will do
     elif not locate.fits_field(shape, size_um):
         raise ContentError(

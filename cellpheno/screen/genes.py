@@ -13,6 +13,7 @@ from cellpheno.table import COARSE, MEDIUM, SIGNIFICANT, TEXT, WHOLE, Row, Schem
 OUTLIER_Z = 6.0  # far out, since each embryo has some sixty chances
 LEAST_SIMILARITY = 0.5
 MOST_SIMILAR = 3
+SUGGESTIVE_P = 0.05  # the profile of a gene with less evidence is noise
 PROFILE_Z = (2.0, 10.0)  # an effect below the first is noise, and above the second no more telling
 
 SCHEMAS = {
@@ -155,7 +156,7 @@ def _add_similar(genes: list[Row], effects: Array) -> None:
     ]
     beyond = np.sign(effects) * (np.clip(np.abs(effects), *PROFILE_Z) - PROFILE_Z[0])
     profiles = np.hstack([np.nan_to_num(beyond), np.array(shares) * 2 * PROFILE_Z[1]])
-    profiles[[gene["control"] == "yes" for gene in genes]] = 0
+    profiles[[not gene["p_value"] <= SUGGESTIVE_P for gene in genes]] = 0
     profiles /= np.maximum(np.linalg.norm(profiles, axis=1, keepdims=True), 1e-9)
     for index, gene in enumerate(genes):
         alike = profiles @ profiles[index]

@@ -124,7 +124,7 @@ class Microscope:
         """Specks in and out of focus."""
         dirt = np.zeros(self.xy.shape[:2], np.float32)
         for _ in range(rng.integers(0, 12)):
-            offset = self.xy - self.xy[rng.integers(len(dirt)), rng.integers(dirt.shape[1])]
+            offset = self.xy - rng.integers(dirt.shape)[::-1].astype("f4")
             spread = rng.uniform(0.3, 1.5) / self.pixel_size_um
             dirt += rng.uniform(-2.5, 2.5) * np.exp(-(offset**2).sum(-1) / (2 * spread**2))
         return dirt
@@ -133,7 +133,7 @@ class Microscope:
         """Spacer beads, and clumps of bacteria or yolk."""
         debris = np.zeros(self.xy.shape[:2], np.float32)
         for _ in range(rng.integers(2, 6)):
-            offset = self.xy - self.xy[rng.integers(len(debris)), rng.integers(debris.shape[1])]
+            offset = self.xy - rng.integers(debris.shape)[::-1].astype("f4")
             distance_um = np.hypot(*offset.transpose(2, 0, 1)) * self.pixel_size_um
             if rng.random() < 0.5:
                 height = np.sqrt(np.maximum(rng.uniform(2, 11) ** 2 - distance_um**2, 0))

@@ -12,6 +12,7 @@ from cellpheno.formats.write import write_label_tiff, write_video
 from cellpheno.measure.subject import believed_pixel_size
 from cellpheno.report.overlay import Overlay
 from cellpheno.stages.images import classes_in_source, label_images
+from cellpheno.store.container import checked
 from cellpheno.store.fits import read_fit
 from cellpheno.store.movie import MovieFile
 from cellpheno.store.slim import picture
@@ -38,7 +39,7 @@ def export_tiff(movie: MovieFile, what: str, path: Path) -> None:
         frames = label_images(embryos, KINDS[what], range(movie.frame_count), shape)
     write_label_tiff(
         path,
-        counted(frames, "export", movie.frame_count),
+        counted(checked(frames), "export", movie.frame_count),
         shape=(movie.frame_count, shape[0], shape[1]),
         dtype=dtype,
         pixel_size_um=calibration.pixel_size_um
@@ -53,4 +54,4 @@ def export_overlay(movie: MovieFile, path: Path, suffix: str) -> None:
     size_um = believed_pixel_size(embryos, calibration) if movie.calibrated else None
     overlay = Overlay(embryos, movie.grid, replace(calibration, pixel_size_um=size_um))
     frames = (overlay.draw(frame, picture(movie, frame)) for frame in range(movie.frame_count))
-    write_video(path, counted(frames, "export", movie.frame_count), suffix=suffix, fps=PLAYBACK_FPS)
+    write_video(path, counted(checked(frames), "export", movie.frame_count), suffix=suffix, fps=PLAYBACK_FPS)

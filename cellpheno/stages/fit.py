@@ -9,6 +9,8 @@ from cellpheno.fit.evidence import combine
 from cellpheno.fit.movie import fit_movie
 from cellpheno.store.fits import write_fit
 from cellpheno.store.movie import MovieFile
+from cellpheno.store.output import spool
+from cellpheno.store.scratch import Scratch
 
 
 def fit(movie: MovieFile, anterior_px: tuple[float, float] | None) -> None:
@@ -22,7 +24,8 @@ def fit(movie: MovieFile, anterior_px: tuple[float, float] | None) -> None:
     grid = movie.grid
     evidence = counted(map(combine, probs, labels, repeat(grid.scale_um)), "fit", movie.frame_count)
     images = movie.h5.get("image")
-    embryos = fit_movie(evidence, images, grid, movie.calibration, anterior_px)
+    with spool() as file:
+        embryos = fit_movie(Scratch(file, evidence), images, grid, movie.calibration, anterior_px)
     if anterior_px and not any(embryo.anterior_cue == "given" for embryo in embryos):
         raise ContentError("--anterior is near no embryo's tip; give source pixels, x first")
     write_fit(movie, embryos)

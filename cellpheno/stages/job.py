@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from cellpheno import __version__
 from cellpheno.errors import DataError, UsageError, WriteError
 from cellpheno.formats.faults import reading
-from cellpheno.formats.kinds import entries
+from cellpheno.formats.batch import files_of
 from cellpheno.measure.movie import failed
 from cellpheno.measure.tables import SCHEMAS, Tables
 from cellpheno.stages.extract import Reading
@@ -45,7 +45,7 @@ class Job:
     def fingerprint(self) -> str:
         """Changes with whatever the result depends on. Files are known by size and time."""
         with reading(self.source):
-            files = entries(self.source) if self.source.is_dir() else [self.source]
+            files = [file for file in files_of(self.source) if file.exists()]
             stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
         facts = (__version__, self.name, str(self.source.resolve()), stamps, self.reading)
         return hashlib.sha256(

@@ -16,7 +16,7 @@ def preprocess(movie: MovieFile, preprocessing: Preprocessing) -> None:
     if stated_um is not None and not found.calibrated:
         say(
             f"{movie.name}: at {stated_um:g} µm a pixel nothing is of an egg's size, so no figure "
-            f"in µm is given; the egg suggests a pixel of about {found.grid.pixel_size_um:.2g} µm"
+            "in µm is given; check --pixel-size"
         )
     movie.write_grid(
         found.grid,

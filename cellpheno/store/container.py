@@ -5,7 +5,8 @@ import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+import traceback
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -68,10 +69,25 @@ def blaming(name: str) -> Iterator[None]:
         yield
     except ContentError as error:
         raise DataError(f"{name}: {error}") from error
-    except OSError as error:
-        if error.errno in WRITE_FAULTS:
+    except Exception as error:
+        if not _is_damage(error):
             raise
         raise damaged(Path(name), str(error)) from error
+
+
+def checked(frames: Iterable[Array]) -> Iterator[Array]:
+    """Frames for a writer, which would take a failure to read them for its own."""
+    try:
+        yield from frames
+    except OSError as error:
+        raise ContentError(f"truncated or damaged ({error}). Copy it again.") from error
+
+
+def _is_damage(error: Exception) -> bool:
+    """h5py reports bad bytes with errors of several types, so they are known by their source."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    from_h5py = frame.f_globals.get("__name__", "").startswith("h5py")
+    return from_h5py and getattr(error, "errno", None) not in WRITE_FAULTS
 
 
 def is_hdf5(path: Path) -> bool:

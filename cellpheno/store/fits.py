@@ -14,7 +14,6 @@ from cellpheno.table import TEXT
 
 NOT_SEEN = -1
 NUMBERS = ("shell", "drift", "poles", "confidence", "clock_s", "dents_px")
-TEXTS = ("stages", "frame_status")
 
 
 def write_fit(movie: MovieFile, embryos: list[Embryo], name: str = "fit") -> None:
@@ -22,7 +21,7 @@ def write_fit(movie: MovieFile, embryos: list[Embryo], name: str = "fit") -> Non
     for number, embryo in enumerate(embryos, start=1):
         group = fit.create_group(f"embryo_{number}")
         set_attributes(group, anterior_cue=embryo.anterior_cue, flags=";".join(embryo.flags))
-        for key in (*NUMBERS, *TEXTS):
+        for key in (*NUMBERS, "stages", "frame_status"):
             write_array(group, key, getattr(embryo, key))
         parts = [(p.frame, p.kind, p.name, p.label, p.parent, len(p.outline)) for p in embryo.parts]
         columns = {
@@ -53,7 +52,8 @@ def _read_embryo(group: h5py.Group) -> Embryo:
     rows = zip(_read_rows(group["parts"]), outlines, strict=True)
     return Embryo(
         **{key: group[key][()] for key in NUMBERS},
-        **{key: read_texts(group[key]) for key in TEXTS},
+        stages=read_texts(group["stages"]),
+        frame_status=read_texts(group["frame_status"]),
         anterior_cue=found["anterior_cue"],
         parts=[Part(*row[:-1], outline) for row, outline in rows],  # type: ignore[call-arg]
         events=[

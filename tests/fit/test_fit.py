@@ -1,0 +1,151 @@
+"""The fit by itself, on the true classes of simulated embryos."""
+
+import cv2
+import numpy as np
+import pytest
+
+from cellpheno import classes, polygon
+from cellpheno.fit.spline import edge_map, fit_outlines
+from cellpheno.fit.viterbi import Viterbi
+from cellpheno.morphology import contours, dilate, erode
+from tests.helpers import fit_classes, seen, true_classes
+
+
+def true_events(simulation):
+    return {(e, cell): frame for e, cell, frame in simulation.embryos[0].events(simulation.times_s)}
+
+
+def cells_by_frame(embryo):
+    names = [set() for _ in embryo.stages]
+    for part in embryo.parts:
+        if part.kind == "cell":
+            names[part.frame].add(part.name)
+    return names
+
+
+def inner_walls(frame):
+    return (frame == classes.WALL) & erode(frame > 0, 4)
+
+
+@pytest.mark.parametrize("interval_s", [10, 20, 40])
+def test_events_names_and_shape(interval_s):
+    simulation, frames = true_classes(interval_s=interval_s)
+    (embryo,), tables = fit_classes(frames, interval_s)
+    assert seen(tables["events"]) == pytest.approx(
+        true_events(simulation), abs=max(1, 30 / interval_s)
+    )
+    assert cells_by_frame(embryo)[-1] == {"ABa", "ABp", "EMS", "P2"}
+    assert list(dict.fromkeys(embryo.stages)) == [
+        *("fertilised", "pseudocleavage", "meeting", "mitosis"),
+        *("two_cells", "three_cells", "four_cells"),
+    ]
+    placed, (row,) = simulation.embryos[0], tables["embryos"]
+    tip = simulation.in_pixels(-placed.heading * placed.plan.length_um / 2, simulation.times_s[0])
+    assert (row["anterior_x_px"], row["anterior_y_px"]) == pytest.approx(tip, abs=7)
+    assert row["ab_area_share"] == pytest.approx(placed.plan.p0.share, abs=0.012)
+    assert row["length_um"] == pytest.approx(placed.plan.length_um - 1, abs=1)  # less the gap
+
+
+def test_a_jump_of_the_stage_changes_no_event_or_position():
+    _, frames = true_classes()
+    steady = np.pad(frames, ((0, 0), (0, 40), (0, 60)))
+    jumping = np.concatenate([steady[:20], np.roll(steady[20:], (37, 55), (1, 2))])
+    (_, still), ((embryo,), moved) = fit_classes(steady), fit_classes(jumping)
+    assert embryo.drift[20] - embryo.drift[19] == pytest.approx([55, 37], abs=2)
+    assert seen(moved["events"]) == pytest.approx(seen(still["events"]), abs=1)
+    for trait in ("meeting_position_pct", "female_peak_speed_um_per_min", "length_um"):
+        assert moved["embryos"][0][trait] == pytest.approx(still["embryos"][0][trait], abs=1.2)
+
+
+def test_a_pseudocleavage_drawn_as_a_closed_wall_is_one_cell():
+    simulation, frames = true_classes()
+    deepest, frames = true_events(simulation)["pseudocleavage", "P0"], frames.copy()
+    across = simulation.embryos[0].heading * 1j * 30
+    for index in range(deepest - 6, deepest + 3):
+        ends = [simulation.in_pixels(end, simulation.times_s[index]) for end in (-across, across)]
+        line = cv2.line(np.zeros_like(frames[0]), *np.round(ends).astype(int).tolist(), (1,), 4)
+        frames[index][(line > 0) & (frames[index] == classes.CYTOPLASM)] = classes.WALL
+    (alone,), _ = fit_classes(frames[deepest : deepest + 1])
+    assert alone.stages == ["two_cells"]
+    (embryo,), tables = fit_classes(frames[deepest - 6 :])
+    assert cells_by_frame(embryo)[:10] == [{"P0"}] * 10
+    assert tables["embryos"][0]["verdict"] == "normal"
+
+
+def test_cells_keep_their_names_through_walls_with_gaps_or_none():
+    simulation, frames = true_classes()
+    (right,), _ = fit_classes(frames)
+    four, frames = true_events(simulation)["division", "P1"] + 3, frames.copy()
+    stripes = (np.indices(frames[0].shape).sum(0) // 14) % 3 == 0
+    for index in range(four, len(frames)):
+        lost = inner_walls(frames[index]) & (stripes | (index % 4 == 0))
+        frames[index][lost] = classes.CYTOPLASM
+    (embryo,), _ = fit_classes(frames)
+    assert cells_by_frame(embryo)[four:] == cells_by_frame(right)[four:]
+    for part, true in zip(embryo.parts[-8:], right.parts[-8:], strict=True):
+        assert polygon.area(part.outline) == pytest.approx(polygon.area(true.outline), rel=0.08)
+
+
+def test_two_nuclei_in_one_cell_are_given_no_wall():
+    simulation, frames = true_classes("failed_cytokinesis", severity=0.5)
+    (embryo,), tables = fit_classes(frames)
+    assert set(map(frozenset, cells_by_frame(embryo))) == {frozenset({"P0"})}
+    events = seen(tables["events"])
+    assert ("division", "P0") not in events
+    assert events["furrow_regression", "P0"] == pytest.approx(
+        true_events(simulation)["furrow_regression", "P0"], abs=2
+    )
+
+
+def test_touching_pronuclei_with_no_membrane_between_stay_two():
+    simulation, frames = true_classes()
+    events, frames = true_events(simulation), frames.copy()
+    for frame in frames:
+        frame[erode(dilate(frame == classes.NUCLEUS, 3), 3)] = classes.NUCLEUS
+    (embryo,), _ = fit_classes(frames)
+    for frame in range(events["meeting", "P0"], events["nebd", "P0"]):
+        assert {p.name for p in embryo.parts if p.frame == frame} == {"P0", "female", "male"}
+
+
+def test_the_anterior_falls_back_to_the_larger_cell_and_then_to_nothing():
+    _, frames = true_classes()
+    (late,), _ = fit_classes(frames[62:])
+    assert (late.anterior_cue, cells_by_frame(late)[0]) == ("larger_cell", {"AB", "P1"})
+    (equal,), tables = fit_classes(true_classes("par_2")[1][62:])
+    assert (equal.anterior_cue, cells_by_frame(equal)[0]) == ("", {"C1", "C2"})
+    assert "unknown_polarity" in tables["embryos"][0]["status"]
+    assert all(np.isnan(row["position_pct"]) for row in tables["objects"])
+
+
+def test_a_given_anterior_overrules_the_evidence():
+    _, frames = true_classes()
+    (found,), tables = fit_classes(frames)
+    (told,), reversed_tables = fit_classes(frames, anterior_px=tuple(found.poles[1]))
+    assert told.anterior_cue == "given"
+    shares = [each["embryos"][0]["ab_area_share"] for each in (tables, reversed_tables)]
+    assert sum(shares) == pytest.approx(1, abs=0.01)
+    assert reversed_tables["embryos"][0]["verdict"] != "normal"
+
+
+def test_an_embryo_cut_by_the_edge_says_so_and_has_no_length():
+    _, frames = true_classes()
+    (row,) = fit_classes(frames[:, :, : frames.shape[2] * 3 // 4])[1]["embryos"]
+    assert "cut_by_edge" in row["status"]
+    assert np.isnan([row["length_um"], row["ab_area_share"], row["meeting_position_pct"]]).all()
+
+
+def test_a_spline_finds_a_circle_to_a_fraction_of_a_pixel():
+    y, x = np.indices((60, 60))
+    inside = np.clip(20.3 - np.hypot(x - 30.4, y - 29.2) + 0.5, 0, 1).astype(np.float32)
+    start = contours(np.hypot(x - 29.5, y - 29.5) < 19.5)
+    (outline,) = fit_outlines(start, edge_map(inside, np.zeros_like(inside)), 16)
+    assert np.hypot(*(outline - (30.4, 29.2)).T) == pytest.approx(20.3, abs=0.2)
+
+
+def test_viterbi_pays_a_little_now_to_avoid_two_changes():
+    costs, changes = np.array([[0, 3], [2, 0], [0, 3]]), np.array([[0, 2], [2, 0]])
+    paths = Viterbi(costs[0])
+    for cost in costs[1:]:
+        paths.step(changes, cost)
+    assert costs.argmin(1).tolist() == [0, 1, 0]
+    assert paths.path() == [0, 0, 0]

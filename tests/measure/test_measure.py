@@ -1,0 +1,149 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cellpheno.calibration import Calibration
+from cellpheno.measure.movie import measure_movie
+from cellpheno.measure.scenarios import find_scenario
+from cellpheno.measure.signs import Signs
+from cellpheno.measure.tables import SCHEMAS
+from cellpheno.measure.traits import TRAITS
+from cellpheno.table import COARSE, TEXT, Schema, as_written
+from tests.helpers import fit_classes, true_classes
+
+
+@pytest.fixture(scope="module")
+def wild_type():
+    simulation, frames = true_classes()
+    embryos, tables = fit_classes(frames)
+    return simulation.embryos[0].plan, embryos, tables["embryos"][0]
+
+
+def test_every_trait_of_a_whole_wild_type_movie_is_measured(wild_type):
+    plan, _, row = wild_type
+    assert len(TRAITS) >= 40
+    assert [name for name in TRAITS if np.isnan(row[name])] == []
+    expected = {
+        "ab_cycle_s": (plan.ab.furrow_s - plan.p0.furrow_s, 40),
+        "ab_p1_asynchrony_s": (plan.p1.furrow_s - plan.ab.furrow_s, 40),
+        "meeting_to_nebd_s": (-plan.meeting_s, 30),
+        "meeting_position_pct": (plan.meeting_pct, 2.5),
+        "centration_position_pct": (51, 3),
+        "rotation_deg": (75, 20),
+        "pseudocleavage_depth_pct": (100 * plan.pseudocleavage_depth, 12),
+        "ab_nucleus_diameter_um": (1.9 * plan.nucleus_um, 1),
+        "p0_spindle_angle_deg": (0, 15),
+        "ab_spindle_angle_deg": (90, 25),
+        "p0_spindle_length_um": (26, 5),
+        "p0_furrow_position_pct": (58, 5),
+        "ems_area_share": (plan.p1.share, 0.03),
+        "pronucleus_count": (2, 0),
+        "p1_nucleus_count": (1, 0),
+        "four_cell_contacts": (5, 0),
+        "aba_p2_contact_um": (0, 0),
+    }
+    for name, (value, tolerance) in expected.items():
+        assert row[name] == pytest.approx(value, abs=tolerance), name
+    assert row["female_peak_speed_um_per_min"] > 3 * row["female_slow_speed_um_per_min"] > 3
+
+
+@pytest.mark.parametrize(
+    ("pixel_size_um", "interval_s", "empty", "status"),
+    [
+        (None, 20, ("_um", "_um2", "_per_min"), "uncalibrated"),
+        (0.25, None, ("_s", "_per_min"), "uncalibrated"),
+        (0.6, 20, ("_um", "_um2", "_per_min"), "uncalibrated;implausible_pixel_size"),
+    ],
+)
+def test_what_needs_a_missing_calibration_is_empty(
+    wild_type, pixel_size_um, interval_s, empty, status
+):
+    _, embryos, full = wild_type
+    calibration = Calibration(pixel_size_um, interval_s, np.arange(full["frames"]))
+    tables = measure_movie("m", embryos, calibration)
+    (row,) = tables["embryos"]
+    assert row["status"] == status
+    assert {name for name in TRAITS if np.isnan(row[name])} == {
+        n for n in TRAITS if n.endswith(empty)
+    }
+    assert row["ab_area_share"] == full["ab_area_share"]
+    assert all(np.isnan(each["speed_um_per_min"]) for each in tables["objects"])
+
+
+def test_a_doubtful_event_gives_no_interval(wild_type):
+    _, (embryo,), full = wild_type
+    events = [replace(e, status="low_confidence") if e.cell == "P1" else e for e in embryo.events]
+    calibration = Calibration(0.25, 20, np.arange(full["frames"]))
+    (row,) = measure_movie("m", [replace(embryo, events=events)], calibration)["embryos"]
+    assert np.isnan(row["p1_cycle_s"])
+    assert (row["ab_cycle_s"], row["verdict"]) == (full["ab_cycle_s"], "undetermined")
+
+
+@pytest.mark.parametrize(
+    ("scenario", "severity", "phenotypes"),
+    [
+        ("wild_type", 1.0, None),
+        ("par_2", 1.0, "equal_first_division"),
+        ("par_3", 1.0, "equal_first_division"),
+        ("failed_cytokinesis", 0.5, "cytokinesis_failure"),
+        ("no_meeting", 1.0, "no_pronuclear_meeting"),
+        ("misplaced_spindle", 1.0, "excessive_asymmetry"),
+        ("p1_delay", 0.6, "p1_delay"),
+        ("extra_pronuclei", 0.2, "extra_nuclei"),
+        ("karyomeres", 0.5, "extra_nuclei"),
+        ("no_pseudocleavage", 1.0, None),
+        ("one_cell_arrest", 0.2, "arrest"),
+        ("one_cell_arrest", 1.0, "arrest"),
+    ],
+)
+def test_each_scenario_is_recognised_from_true_classes(scenario, severity, phenotypes):
+    (row,) = fit_classes(true_classes(scenario, 3, severity, 30)[1], 30)[1]["embryos"]
+    assert (row["scenario"], row.get("phenotypes")) == (scenario, phenotypes)
+    assert row["verdict"] == ("abnormal" if phenotypes else "normal")
+    if phenotypes:
+        assert row["phenotype_ids"].startswith("WBPhenotype:000")
+        assert "frame" in row["evidence"]
+
+
+def test_a_movie_cut_short_is_never_abnormal():
+    _, frames = true_classes()
+    spans = [(0, stop) for stop in range(1, len(frames), 9)]
+    for start, stop in spans + [(start, None) for start in range(40, len(frames), 9)]:
+        tables = fit_classes(frames[start:stop])[1]
+        (row,) = tables["embryos"]
+        assert row["verdict"] != "abnormal", (start, stop, row["evidence"])
+        if start or stop < 90:
+            assert row["verdict"] == "undetermined"
+            assert "not_observed" in row["status"]
+            assert any(e["frame"] is None and e["status"] != "ok" for e in tables["events"])
+
+
+def test_development_in_reverse_fits_no_scenario():
+    lengths = {
+        "apart": 20,
+        "met": 10,
+        "mitosis": 18,
+        "two": 26,
+        "one_ahead": 6,
+        "both": 13,
+        "four": 20,
+    }
+    signs = [Signs(phase) for phase, steps in lengths.items() for _ in range(steps)]
+    assert (find_scenario(signs), find_scenario(signs[::-1])) == ("wild_type", "none")
+
+
+def test_csv_cells():
+    schema = Schema({"name": TEXT, "value": COARSE})
+    rows = [{"name": "=cmd()", "value": -0.001}, {"name": "a,b", "value": np.nan}, {"value": 100.0}]
+    assert schema.body(rows) == b'\'=cmd(),0\n"a,b",\n,100\n'
+    assert [as_written(text) for text in ("'=cmd()", "'tis")] == ["=cmd()", "'tis"]
+
+
+def test_the_contract_s_columns_come_first():
+    contract = (
+        "movie,embryo,status,frames,pixel_size_um,interval_s,length_um,width_um,anterior_x_px,"
+        "anterior_y_px,anterior_cue,female_peak_speed_um_per_min,meeting_position_pct,"
+        "ab_area_share,ab_cycle_s,p1_cycle_s,ab_p1_asynchrony_s,verdict,phenotypes,"
+    )
+    assert SCHEMAS["embryos"].header().decode().startswith(contract)

@@ -1,0 +1,1 @@
+"""What keeps the manual in step with the code."""

@@ -24,10 +24,21 @@ MAP = "0=outside,1=nucleus,2=cytoplasm"
 
 def movie_figures(movie: Path, models: Path | None, work: Path) -> Iterator[tuple[str, str]]:
     cellpheno("extract", movie / "frames", "--interval", 20, "-o", work / "frames.h5")
-    cellpheno("label", work / "frames.h5", "--masks", movie / "masks", "--map", MAP, "-o", work / "truth.h5")
+    cellpheno(
+        "label",
+        work / "frames.h5",
+        "--masks",
+        movie / "masks",
+        "--map",
+        MAP,
+        "-o",
+        work / "truth.h5",
+    )
     cellpheno("run", work / "frames.h5", *model_options(models), "-o", work / "run")
     result = work / "run/frames.h5"
-    rows = cellpheno("score", result, "--truth", work / "truth.h5", "--events", movie / "events.csv")
+    rows = cellpheno(
+        "score", result, "--truth", work / "truth.h5", "--events", movie / "events.csv"
+    )
     value = {(row["metric"], row["of"]): float(row["value"] or "nan") for row in rows}
     errors = np.abs([each for (metric, _), each in value.items() if metric == "event_error_frames"])
     yield "Pixel error, three classes", f"{value['pixel_error', 'three_classes']:.2%}"
@@ -51,7 +62,9 @@ def movie_figures(movie: Path, models: Path | None, work: Path) -> Iterator[tupl
 
 def _outlines(movie: Path) -> list[Roi]:
     """Those that are not within two frames of a division."""
-    divisions = [int(e["frame"]) for e in read_csv(movie / "events.csv") if e["event"] == "division"]
+    divisions = [
+        int(e["frame"]) for e in read_csv(movie / "events.csv") if e["event"] == "division"
+    ]
     rois = read_rois(movie / "cells-RoiSet.zip", len(list((movie / "masks").iterdir())))
     return [roi for roi in rois if min(abs(roi.frame - frame) for frame in divisions) > 2]
 
@@ -70,7 +83,10 @@ def still_figures(stills: Path, models: Path | None, work: Path) -> Iterator[tup
     yield "Stills: embryo IoU, mean and worst", f"{np.mean(ious):.3f}, {min(ious):.3f}"
     objects = read_csv(work / "stills/objects.csv")
     right = {row["movie"] for row in objects if row["name"] == "P0" and row["kind"] == "cell"}
-    yield "Stills with a one-cell embryo found", f"{len(right)} of {len(list(stills.glob('*.tif')))}"
+    yield (
+        "Stills with a one-cell embryo found",
+        f"{len(right)} of {len(list(stills.glob('*.tif')))}",
+    )
 
 
 def stage_figures(movie: Path, models: Path | None, work: Path) -> Iterator[tuple[object, ...]]:
@@ -94,14 +110,24 @@ def stage_figures(movie: Path, models: Path | None, work: Path) -> Iterator[tupl
         fitted = np.bincount([int(row["frame"]) for row in objects if row["kind"] == "cell"])
         cellpheno("score", work / "fit.h5", "--events", movie / "events.csv", "-o", work / "s.csv")
         near = sum(abs(float(row["value"] or "nan")) <= 1 for row in read_csv(work / "s.csv"))
-        yield f"{title}, fit", "", "", "", f"{(true_counts == fitted[: len(true_counts)])[frames].sum()} of {len(frames)}", near
+        yield (
+            f"{title}, fit",
+            "",
+            "",
+            "",
+            f"{(true_counts == fitted[: len(true_counts)])[frames].sum()} of {len(frames)}",
+            near,
+        )
 
 
 def main(data: Data, models: Models = None) -> None:
     movie = data / "embryo-movie"
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        figures = [*movie_figures(movie, models, work), *still_figures(data / "embryo-stills", models, work)]
+        figures = [
+            *movie_figures(movie, models, work),
+            *still_figures(data / "embryo-stills", models, work),
+        ]
         print_table(("Figure", "Value"), figures)
         header = ("Stages", "Specks", "Wall recall", "Mean IoU", "Cell count right", "Events")
         print_table(header, stage_figures(movie, models, work))

@@ -17,7 +17,9 @@ Data = Annotated[Path, typer.Argument(help="Holds embryo-movie and embryo-stills
 Models = Annotated[
     Path | None, typer.Option(help="A folder with convnet.h5 and ebm.h5; by default the bundled.")
 ]
-ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+ENVIRONMENT = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+}
 
 
 def cellpheno(*arguments: object) -> list[dict[str, str]]:
@@ -45,7 +47,9 @@ def cost_of(script: str, folder: Path) -> Cost:
     """Of a shell command, from its start to its end."""
     started = time.perf_counter()
     command = ["bash", "-o", "pipefail", "-c", script]
-    with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL
+    ) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"failed: {script}")

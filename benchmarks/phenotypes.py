@@ -44,7 +44,12 @@ class Case:
     def simulate(self, folder: Path) -> Path:
         rng, path = np.random.default_rng(self.seed), folder / f"{self.seed}.h5"
         options: list[object] = ["--scenario", self.scenario, "--severity", self.severity]
-        options += ["--pixel-size", rng.choice([0.22, 0.26, 0.3]), "--interval", rng.choice([15, 20, 30])]
+        options += [
+            "--pixel-size",
+            rng.choice([0.22, 0.26, 0.3]),
+            "--interval",
+            rng.choice([15, 20, 30]),
+        ]
         options += ["--jpeg", 75] * (rng.random() < 0.2) + ["--debris"] * (rng.random() < 0.15)
         if not path.exists():
             cellpheno("simulate", "--seed", self.seed, *options, "-o", path)
@@ -70,9 +75,15 @@ def report(rows: dict[Case, dict[str, str]]) -> None:
     print_table(
         ("Figure", "Embryos"),
         [
-            ("Clear defects found, by name", _share([found(c) for c in clear if c.scenario in EXPECTED])),
+            (
+                "Clear defects found, by name",
+                _share([found(c) for c in clear if c.scenario in EXPECTED]),
+            ),
             ("Wild types called abnormal", _share([verdict == "abnormal" for verdict in wild])),
-            ("Wild types left undetermined", _share([verdict == "undetermined" for verdict in wild])),
+            (
+                "Wild types left undetermined",
+                _share([verdict == "undetermined" for verdict in wild]),
+            ),
             ("Scenario right", _share([rows[case]["scenario"] == case.scenario for case in clear])),
         ],
     )
@@ -80,14 +91,26 @@ def report(rows: dict[Case, dict[str, str]]) -> None:
     print_table(
         ("Defect found at severity", *map(str, levels)),
         (
-            (name, *(_share([found(c) for c in rows if (c.scenario, c.severity) == (name, s)]) for s in levels))
+            (
+                name,
+                *(
+                    _share([found(c) for c in rows if (c.scenario, c.severity) == (name, s)])
+                    for s in levels
+                ),
+            )
             for name in EXPECTED
         ),
     )
-    called = {name: Counter(rows[c]["scenario"] or "(empty)" for c in clear if c.scenario == name) for name in SCENARIOS}
+    called = {
+        name: Counter(rows[c]["scenario"] or "(empty)" for c in clear if c.scenario == name)
+        for name in SCENARIOS
+    }
     print_table(
         ("True scenario", "Called"),
-        ((name, ", ".join(f"{k} {n}" for k, n in each.most_common())) for name, each in called.items()),
+        (
+            (name, ", ".join(f"{k} {n}" for k, n in each.most_common()))
+            for name, each in called.items()
+        ),
     )
 
 
@@ -106,7 +129,12 @@ def report_events(cases: list[Case], movies: Path, results: Path) -> None:
     print_table(
         ("Event", "Seen", "Median error, s", "90% within, s"),
         (
-            (name, _share(np.isfinite(each).tolist()), f"{np.nanmedian(each):+.0f}", f"{np.nanpercentile(np.abs(each), 90):.0f}")
+            (
+                name,
+                _share(np.isfinite(each).tolist()),
+                f"{np.nanmedian(each):+.0f}",
+                f"{np.nanpercentile(np.abs(each), 90):.0f}",
+            )
             for name, each in errors.items()
         ),
     )

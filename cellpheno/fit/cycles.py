@@ -6,13 +6,14 @@ import numpy as np
 
 from cellpheno.arrays import Array
 from cellpheno.fit.evidence import View
-from cellpheno.fit.furrows import find_furrow, indentation_um
+from cellpheno.fit.furrows import FURROW_UM, find_furrow, indentation_um
 from cellpheno.fit.lineage import Lineage
 from cellpheno.fit.mitosis import Mitosis, contents, find_mitoses
 from cellpheno.fit.series import between
 
 LONGEST_MITOSIS_S = 900.0  # from breakdown until a furrow has closed or retreated
 USUAL_MITOSIS_S = 300.0
+RETREAT_S = 160.0
 REFORMING_S = 60.0  # from the furrow's start until envelopes can show again
 
 
@@ -46,9 +47,23 @@ def find_cycles(views: Sequence[View], lineage: Lineage) -> list[Mitosis]:
                 mitosis.furrow = span.start + onset if onset else None
                 if retreat is not None:
                     mitosis.regression = span.start + retreat
+                if mitosis.furrowed and not divides:
+                    alone = len(lineage.present(span.start)) == 1
+                    mitosis.lingers = _lingers(dents, times_s[span], first=alone)
             if divides or mitosis.furrowed or mitosis.full or mitosis.end == len(views):
                 kept.append(mitosis)
     return sorted(kept, key=lambda mitosis: mitosis.start)
+
+
+def _lingers(dents_um: Array, times_s: Array, *, first: bool) -> bool:
+    """Whether a furrow that never closed cannot be said to have gone.
+
+    A later wall often fades from sight as it closes, so its furrow must be seen to stay away.
+    """
+    after = dents_um[times_s > times_s[dents_um.argmax()] + RETREAT_S]
+    if len(after) < 3:
+        return not first
+    return bool(np.percentile(after, 50 if first else 85) >= FURROW_UM)
 
 
 def without_envelope(mitoses: Sequence[Mitosis], times_s: Array) -> list[set[int]]:

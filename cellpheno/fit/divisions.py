@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
+from cellpheno import classes
 from cellpheno.arrays import Array
 from cellpheno.fit.evidence import View
 from cellpheno.fit.lineage import Lineage, Split
 from cellpheno.fit.mitosis import LEAST_NUCLEUS_UM2, contents, without_nuclei
-from cellpheno.fit.partition import BREAK_EVEN, carry, contacts, find_basins
+from cellpheno.fit.partition import BREAK_EVEN, STEP_UM, carry, contacts, find_basins
 from cellpheno.fit.series import between
 
 CLOSED_UM = 2.0  # a wall that lacks no more than this, beyond its usual lack, looks closed
+FAINTEST = 0.35
 OPEN_UM = 6.0  # a first wall that lacks this much needs a spindle to vouch for it
 SETTLED_S = 300.0  # no furrow stands half open for so long, so such a wall is closed but faint
 SPINDLE_WITHIN_S = 400.0
@@ -53,22 +56,17 @@ def _closing(views: Sequence[View], lineage: Lineage, split: Split) -> int | Non
     """The view in which the wall closed: 0 if before the movie, None if never."""
     times_s = np.array([view.time_s for view in views])
     stop = len(views) if split.end is None else split.end
-    watched = range(split.start, min(stop, between(times_s, split.start, 0, 1.5 * SETTLED_S).stop))
-    sides = np.zeros(256, np.uint8)
-    for side, daughter in enumerate(split.daughters, start=1):
-        sides[lineage.family(daughter)] = side
-    lacks_um = np.array([_lack_um(sides[lineage.labels[i]], views[i].wall()) for i in watched])
     lasts_s = times_s[stop - 1] - times_s[split.start]
-    usual_um = float(np.percentile(lacks_um[len(lacks_um) // 3 :], 25))
-    if lasts_s < SETTLED_S:
-        usual_um = min(lacks_um.min(), CLOSED_UM)
-    shut = np.flatnonzero(lacks_um <= usual_um + CLOSED_UM)
+    watched = range(split.start, min(stop, between(times_s, split.start, 0, 1.5 * SETTLED_S).stop))
+    lines = [_line(views[index], lineage, split, index) for index in watched]
+    shut = _first_shut(lines, settled=lasts_s >= SETTLED_S)
     if any(other.mother in split.daughters for other in lineage.splits):
         lasts_s = np.inf
-    elif not len(shut):
+    elif shut is None:
         # A still has no course to judge by, and its walls are seldom whole.
         return 0 if len(views) == 1 and len(lineage.present(0)) > 2 else None
-    closed = split.start + int(shut[0] if len(shut) else 0)
+    closed = split.start + (shut or 0)
+    gaping = np.median([(line < FAINTEST).sum() for line in lines]) * STEP_UM / 2 > OPEN_UM
 
     recent = between(times_s, closed, SPINDLE_WITHIN_S, 0)
     areas_um2 = contents(
@@ -78,12 +76,7 @@ def _closing(views: Sequence[View], lineage: Lineage, split: Split) -> int | Non
     if split.end is not None:
         held = times_s[stop - 1] - times_s[closed] >= HELD_S
         return closed if after_mitosis and held else None
-    if (
-        lasts_s < np.inf
-        and not after_mitosis
-        and usual_um > OPEN_UM
-        and len(lineage.present(-1)) == 2
-    ):
+    if lasts_s < np.inf and not after_mitosis and gaping and len(lineage.present(-1)) == 2:
         return None
     if after_mitosis or closed == 0:
         return closed
@@ -96,10 +89,28 @@ def _closing(views: Sequence[View], lineage: Lineage, split: Split) -> int | Non
     return closed if lasts_s >= SETTLED_S else None
 
 
-def _lack_um(sides: Array, wall: Array) -> float:
-    """How much of the line between sides 1 and 2 has no wall."""
-    length, support = contacts(sides, np.clip(2.5 * wall - 0.75, 0, 1))
-    return float((length - support).sum() / 2)
+def _line(view: View, lineage: Lineage, split: Split, index: int) -> Array:
+    """The wall's probability on both sides of each step of the line between the daughters."""
+    sides = np.zeros(256, np.uint8)
+    for side, daughter in enumerate(split.daughters, start=1):
+        sides[lineage.family(daughter)] = side
+    near, flat = np.ones((3, 3), np.uint8), sides[lineage.labels[index]].ravel()
+    wall = cv2.dilate(view.p(classes.WALL), near)
+    steps = [(np.flatnonzero(flat[by:] * flat[:-by] == 2), by) for by in (1, wall.shape[1])]
+    return np.concatenate([wall.flat[at + side] for at, by in steps for side in (0, by)])
+
+
+def _first_shut(lines: list[Array], *, settled: bool) -> int | None:
+    """The first line that is as whole as the wall will ever be, however faint that is."""
+    later = np.concatenate(lines[len(lines) // 3 :])
+    level = max(np.median(later) if len(later) else 1, FAINTEST if settled else 2 * FAINTEST)
+    lacks_um = (
+        np.array([np.clip(1.75 - 2.5 * line / level, 0, 1).sum() for line in lines]) * STEP_UM / 2
+    )
+    usual_um = (
+        np.median(lacks_um[len(lines) // 3 :]) if settled else min(*lacks_um, CLOSED_UM)
+    )
+    return next(iter(np.flatnonzero(lacks_um <= usual_um + CLOSED_UM).tolist()), None)
 
 
 def _carry_back(views: Sequence[View], lineage: Lineage, split: Split) -> None:

@@ -10,6 +10,7 @@ from cellpheno.lineage import DAUGHTERS
 
 GAP = 1.5  # usual intervals: after a longer wait, an event may have happened unseen
 LOST_S = 30.0
+OVERDUE_S = 200.0
 
 
 def list_events(course: Course, names: dict[int, str]) -> list[Event]:
@@ -37,13 +38,19 @@ def list_events(course: Course, names: dict[int, str]) -> list[Event]:
         for mitosis in mitoses or [Mitosis(0, 0, 0, None, full=False)]:
             # A division with no spindle before it rests on the wall alone.
             doubtful = mitosis.nebd is None and not mitosis.full and mitosis.start > 0
+            # One that comes long after the spindle has gone may be a faint wall, noticed late.
+            overdue = times_s[mitosis.division or 0] - times_s[mitosis.end - 1] > OVERDUE_S
             events += [
                 event("nebd", cell, mitosis.nebd),
                 event("furrow", cell, mitosis.furrow, doubtful=doubtful),
-                event("division", cell, mitosis.division, doubtful=doubtful),
+                event("division", cell, mitosis.division, doubtful=doubtful or overdue),
             ]
+            if mitosis.lingers and mitosis.end < len(times_s):
+                events[-1].status = "faint_wall"
             if mitosis.regression is not None:
-                events.append(event("furrow_regression", cell, mitosis.regression))
+                events.append(
+                    event("furrow_regression", cell, mitosis.regression, doubtful=mitosis.lingers)
+                )
     if "C1" in names.values():
         for each in events:
             if each.cell in DAUGHTERS["P0"]:

@@ -13,6 +13,8 @@ from cellpheno.morphology import filled
 # Averaged probabilities place an edge to a fraction of a pixel, so a finer grid only costs time.
 PIXEL_UM = 0.5
 PIXEL_UM2 = PIXEL_UM**2
+WALL_ODDS = 4.0  # a faint wall is spread over about four times its width
+CUTTING = 2.0  # no wall runs through a nucleus or a spindle
 HALF = 128  # a probability of one half, in 255ths
 
 
@@ -90,9 +92,15 @@ class View:
         total: Array = self.probs[list(indices)].sum(0, np.float32) / 255
         return total
 
+    def line(self) -> Array:
+        """How likely a wall is to run here or hereabouts."""
+        p = self.p(classes.WALL)
+        return WALL_ODDS * p / (1 + (WALL_ODDS - 1) * p)
+
     def wall(self) -> Array:
-        """The wall's probability within a pixel, so that a line beside its crest counts fully."""
-        return cv2.dilate(self.p(classes.WALL), np.ones((3, 3), np.uint8))
+        """What a border gains by running here: a line within a pixel, less what it would cut."""
+        near = cv2.dilate(self.line(), np.ones((3, 3), np.uint8))
+        return near - CUTTING * self.p(classes.NUCLEUS, classes.SPINDLE) ** 2
 
 
 def window(image: Array, corner: Array, shape: tuple[int, ...], fill: int = 0) -> Array:

@@ -3,9 +3,8 @@
 import cv2
 import numpy as np
 
-from cellpheno import classes
 from cellpheno.arrays import Array
-from cellpheno.fit.evidence import HALF, PIXEL_UM, View
+from cellpheno.fit.evidence import PIXEL_UM, View
 from cellpheno.fit.series import steady
 from cellpheno.morphology import contours, depth, dilate, erode, filled, pieces
 
@@ -20,7 +19,7 @@ def indentation_um(view: View, cell: Array) -> float:
     """The summed depth of a cell's two deepest dents, beyond the roughness of its outline."""
     radius = BALL_UM / PIXEL_UM
     x, y, width, height = cv2.boundingRect(cell.view(np.uint8))
-    open_inside = (cell & (view.probs[classes.WALL] < HALF))[y : y + height, x : x + width]
+    open_inside = (cell & (view.line() < 0.5))[y : y + height, x : x + width]
     inside = np.pad(open_inside, round(radius) + 2)
     inside = filled(contours(dilate(erode(inside, 2), 3) & inside), inside.shape)
     rolled_um = (depth(dilate(inside, radius)) - radius) * PIXEL_UM

@@ -35,6 +35,7 @@ class Mitosis:
     nebd: int | None
     full: bool  # whether the spindle grew beyond doubt
     furrowed: bool = False
+    lingers: bool = False  # traces of a wall stay, so it may have closed and be too faint to follow
     furrow: int | None = None
     division: int | None = None
     regression: int | None = None

@@ -97,7 +97,9 @@ def _describe(
     frames = [view.frame for view in views]
     drift = np.column_stack([np.interp(range(frame_count), frames, d) for d in shell.drift.T])
     dents_px = np.full(frame_count, np.nan)
-    dents_px[frames[: len(course.early_dents_um)]] = full_depth_um(course.early_dents_um) / grid.pixel_size_um
+    dents_px[frames[: len(course.early_dents_um)]] = (
+        full_depth_um(course.early_dents_um) / grid.pixel_size_um
+    )
     return Embryo(
         shell=grid.to_source(shell.outline),
         drift=drift * grid.step,

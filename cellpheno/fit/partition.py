@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 from skimage.segmentation import watershed
 
-from cellpheno import classes
 from cellpheno.arrays import Array
 from cellpheno.fit.eggs import LEAST_CELL_UM2
 from cellpheno.fit.evidence import PIXEL_UM, PIXEL_UM2, View
@@ -44,7 +43,7 @@ def energy(labels: Array, wall: Array) -> float:
 
 def find_basins(view: View) -> Array:
     """Regions that no wall crosses. Their borders run along walls and straight across gaps."""
-    wall = view.p(classes.WALL)
+    wall = view.line()
     room = smooth(depth(view.body & (wall < FAINT)), 1.5)
     peaks = room == cv2.dilate(room, np.ones((11, 11), np.uint8))
     seeds = pieces(peaks & (room >= min(LEAST_RADIUS_UM / PIXEL_UM, room.max())))

@@ -56,7 +56,8 @@ def _cytokinesis_failure(subject: Subject) -> Findings:
             yield "0001130", f"{event.cell}'s furrow retreats from frame {event.frame}"
     # A later wall can be too faint to see, but the first parts the embryo's outline too.
     spindle, clock = min(subject.named("spindle", "P0"), default=None), subject.rough_s
-    if spindle is not None and not subject.daughters_of("P0"):
+    unseen = all(e.status == "not_observed" for e in subject.embryo.events if e.event == "division")
+    if spindle is not None and unseen and not subject.daughters_of("P0"):
         nuclei = subject.nuclei_in("P0").items()
         both = [
             f for f, held in nuclei if len(held) > 1 and clock[f] - clock[spindle] > UNDIVIDED_S

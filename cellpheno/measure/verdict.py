@@ -25,7 +25,7 @@ def judge(subject: Subject, traits: Row) -> Row:
             "scenario": NONE if scenario == "wild_type" else scenario,
         }
     if doubts := [doubt for doubt, holds in _doubts(subject, traits, scenario).items() if holds]:
-        shown = "" if scenario == "wild_type" else scenario
+        shown = scenario if scenario == NONE else ""
         return {"verdict": "undetermined", "evidence": "; ".join(doubts), "scenario": shown}
     return {"verdict": "normal", "scenario": scenario}
 

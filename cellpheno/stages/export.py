@@ -54,4 +54,6 @@ def export_overlay(movie: MovieFile, path: Path, suffix: str) -> None:
     size_um = believed_pixel_size(embryos, calibration) if movie.calibrated else None
     overlay = Overlay(embryos, movie.grid, replace(calibration, pixel_size_um=size_um))
     frames = (overlay.draw(frame, picture(movie, frame)) for frame in range(movie.frame_count))
-    write_video(path, counted(checked(frames), "export", movie.frame_count), suffix=suffix, fps=PLAYBACK_FPS)
+    write_video(
+        path, counted(checked(frames), "export", movie.frame_count), suffix=suffix, fps=PLAYBACK_FPS
+    )

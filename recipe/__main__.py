@@ -22,6 +22,9 @@ def main(
     data: Annotated[Path, typer.Argument(help="Holds embryo-movie and embryo-stills.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The models' folder.")] = BUNDLED,
     steps: o.Steps = 30_000,
+    frames: Annotated[
+        int, typer.Option(min=1, max=SIMULATED_FRAMES, help="Simulated frames.")
+    ] = SIMULATED_FRAMES,
     without: Annotated[
         list[str] | None, typer.Option(help="Hold out a source: movie, edited or stills.")
     ] = None,
@@ -32,7 +35,9 @@ def main(
     """Train the network, going on from its checkpoint if there is one, and then the EBM."""
     output.mkdir(parents=True, exist_ok=True)
     sources = [
-        each for name, each in training_mix(data, seed).items() if name not in (without or [])
+        each
+        for name, each in training_mix(data, frames, seed).items()
+        if name not in (without or [])
     ]
     # The EBM learns from the network's mistakes, so its frames are ones that the network never saw.
     unseen = simulated_examples(range(SIMULATED_FRAMES, SIMULATED_FRAMES + EBM_FRAMES), 1)

@@ -26,9 +26,9 @@ def simulated_examples(indices: range, weight: float) -> Examples:
         return real.as_examples(list(pool.map(_simulated, indices, chunksize=20)), weight)
 
 
-def training_mix(data: Path, seed: int) -> dict[str, Examples]:
+def training_mix(data: Path, frames: int, seed: int) -> dict[str, Examples]:
     """The sources by name, each with its share of the batches."""
-    drawn = simulated_examples(range(SIMULATED_FRAMES), 0.56)
+    drawn = simulated_examples(range(frames), 0.56)
     movie = real.movie(data / "embryo-movie")
     editor = Editor(movie, np.random.default_rng(seed))
     return {

@@ -63,7 +63,9 @@ Interval = Annotated[
     float | None,
     typer.Option(callback=positive, help="Seconds between the source's frames; overrides its own."),
 ]
-Axes = Annotated[str | None, typer.Option(help="What the file's axes are, such as TZYX.")]
+Axes = Annotated[
+    str | None, typer.Option(help="What the file's axes are, such as TZYX; R is a stage position.")
+]
 Channel = Annotated[
     int | None, typer.Option(min=0, help="The channel, from 0; by default the transmitted light.")
 ]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from cellpheno.arrays import Array
-from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.evidence import View
+from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.partition import candidates, carry, energy, find_basins, overlaps
 from cellpheno.fit.viterbi import Viterbi
 

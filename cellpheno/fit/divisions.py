@@ -107,9 +107,7 @@ def _first_shut(lines: list[Array], *, settled: bool) -> int | None:
     lacks_um = (
         np.array([np.clip(1.75 - 2.5 * line / level, 0, 1).sum() for line in lines]) * STEP_UM / 2
     )
-    usual_um = (
-        np.median(lacks_um[len(lines) // 3 :]) if settled else min(*lacks_um, CLOSED_UM)
-    )
+    usual_um = np.median(lacks_um[len(lines) // 3 :]) if settled else min(*lacks_um, CLOSED_UM)
     return next(iter(np.flatnonzero(lacks_um <= usual_um + CLOSED_UM).tolist()), None)
 
 

@@ -1,6 +1,6 @@
 """Find each embryo of a field, and follow it as it drifts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import compress
 
 import cv2

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cellpheno.arrays import Array
-from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.evidence import View
+from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.partition import carry, find_basins, on_body, overlaps
 from cellpheno.fit.series import runs
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from cellpheno import classes
 from cellpheno.arrays import Array
-from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.evidence import PIXEL_UM2, View
+from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.series import between, runs, steady
 
 FLICKER_S = 30.0

@@ -1,6 +1,6 @@
 """The `fit` stage: every embryo of a movie, outlined and named."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from cellpheno import classes
 from cellpheno.arrays import Array
-from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.evidence import HALF, PIXEL_UM, PIXEL_UM2, View
+from cellpheno.fit.label_series import LabelSeries
 from cellpheno.morphology import contours, depth, filled
 
 LEAST_AREA_UM2 = 5.0

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cellpheno.arrays import Array
+from cellpheno.arrays import Array, spread
 from cellpheno.errors import ContentError
 from cellpheno.measure.traits import TRAITS
 from cellpheno.sample import Sample
@@ -17,7 +17,8 @@ NAMES = list(TRAITS)
 LEAST_CONTROLS = 5  # in a batch, for each trait
 REFERENCE_C = 21.0
 FASTER_A_DEGREE = 1.09  # from the fit of Neves et al. 2015, near 21 °C
-MAD_TO_SD = 1.4826
+GAP_TO_SD = 1.0483
+MOST_PAIRED = 60  # of a batch's controls
 # No spread is taken for less than this, or a count in which all controls agree would divide by 0.
 LEAST_SPREAD = {"_s": 5.0, "_count": 0.2, "_contacts": 0.2, "_um": 0.2, "_share": 0.005}
 LEAST_RELATIVE_SPREAD = 0.01
@@ -72,14 +73,22 @@ class Cohort:
 
     @cached_property
     def spread(self) -> Array:
-        """Each trait's robust standard deviation among controls, within batches, pooled."""
-        residuals = np.abs(self.values - self.usual)[self.is_control]
+        """Each trait's robust standard deviation, from the gaps between controls of one batch.
+
+        This is Shamos's estimator, which is far steadier than the MAD when controls are few.
+        """
+        gaps = [np.zeros((0, len(NAMES)))]
+        for members in self.batches.values():
+            controls = members[self.is_control[members]]
+            values = self.values[controls[spread(len(controls), MOST_PAIRED)]]
+            first, second = np.triu_indices(len(values), 1)
+            gaps.append(np.abs(values[first] - values[second]))
         least = [next((v for k, v in LEAST_SPREAD.items() if n.endswith(k)), 1e-3) for n in NAMES]
         # Times come in whole frames, so most controls may agree exactly.
         step_s = median(np.array([[row.get("interval_s")] for row in self.rows], float))[0]
         least = np.fmax(least, [step_s / 2 * name.endswith("_s") for name in NAMES]).tolist()
         relative = LEAST_RELATIVE_SPREAD * np.abs(median(self.usual))
-        return np.maximum(MAD_TO_SD * median(residuals), np.maximum(least, relative))  # type: ignore[no-any-return]
+        return np.maximum(GAP_TO_SD * median(np.vstack(gaps)), np.maximum(least, relative))  # type: ignore[no-any-return]
 
     @cached_property
     def z(self) -> Array:

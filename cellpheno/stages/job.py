@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from cellpheno import __version__
 from cellpheno.errors import DataError, UsageError, WriteError
-from cellpheno.formats.faults import reading
 from cellpheno.formats.batch import files_of
+from cellpheno.formats.faults import reading
 from cellpheno.measure.movie import failed
 from cellpheno.measure.tables import SCHEMAS, Tables
 from cellpheno.stages.extract import Reading

@@ -1,6 +1,6 @@
 """Verdicts, scenarios and events on simulated embryos that no model was trained on.
 
-Every embryo goes through the pixels. Each has a microscope of its own, so the optics are unseen too.
+Every embryo goes through the pixels, under a microscope of its own, so the optics are unseen too.
 """
 
 import tempfile

@@ -133,10 +133,9 @@ def point_of(text: str | None) -> tuple[float, float] | None:
 
 def claim_file(path: Path, inputs: list[Path | None], force: bool, kind: str = "movie") -> "Output":
     """The output of a command that writes one of our HDF5 files."""
-    from cellpheno.store.container import is_ours
-    from cellpheno.store.output import claim
+    from cellpheno.store import container
 
-    return claim(path, inputs, lambda found: is_ours(found, kind), force=force)
+    return container.claim_file(path, inputs, kind, force=force)
 
 
 def use_torch(device: str, threads: int | None) -> "torch.device":

@@ -52,71 +52,34 @@ def run(
     Example: cellpheno run movies/*.mov --pixel-size 0.16 --interval 10 -o results
     """
     from cellpheno.formats.batch import find_movies
-    from cellpheno.formats.faults import writing
-    from cellpheno.formats.samples import read_samples
-    from cellpheno.measure.tables import SCHEMAS
-    from cellpheno.screen.genes import SCHEMAS as SCREEN_SCHEMAS
-    from cellpheno.stages import report as reports
-    from cellpheno.stages.batch import reading_for, write_tables
-    from cellpheno.stages.job import Engine, Job
-    from cellpheno.stages.results import read_results
-    from cellpheno.stages.screen import screen
+    from cellpheno.stages.batch import Batch
+    from cellpheno.stages.job import Engine
     from cellpheno.stages.workers import in_processes, on_cluster
     from cellpheno.store.models import read_model
-    from cellpheno.store.sheets import claim_csv
     from cellpheno.threads import cores
 
     reading = o.reading_of(pixel_size, interval, axes, channel, plane, frames, dataset, position)
     point = o.point_of(anterior)
-    if device != "cpu" and not scheduler:
-        o.use_torch(device, threads)
     if output == o.STREAM or output.is_file():
         raise UsageError(f"{output}: is not a folder; give -o a folder for the results")
+    if scheduler:  # its workers start in other folders
+        movies, output = [path.absolute() for path in movies], output.absolute()
+        model, ebm = model and model.absolute(), ebm and ebm.absolute()
+    elif device != "cpu":
+        o.use_torch(device, threads)
     found = find_movies(movies)
     if point and len(found) > 1:
         raise UsageError("--anterior is a point of one movie; run that movie by itself")
-    sheet = read_samples(samples, found) if samples else {}
     digests = (read_model(model, "convnet").digest, read_model(ebm, "ebm").digest)
-
-    with writing(output):
-        output.mkdir(parents=True, exist_ok=True)
-    inputs = [
-        *(path for path in found.values() if path.parent.resolve() == output.resolve()),
-        model,
-        ebm,
-        samples,
-    ]
-    screened = any(s.control for s in sheet.values()) and all(s.condition for s in sheet.values())
-    schemas = SCHEMAS | ({"genes": SCREEN_SCHEMAS["genes"]} if screened else {})
-    sheets = {
-        n: claim_csv(output / f"{n}.csv", inputs, [s], force=force) for n, s in schemas.items()
-    }
-    page = reports.claim_page(output / "report.html", inputs, force=force) if report else None
-
-    def shared(path: Path) -> Path:
-        return path.absolute() if scheduler else path
-
     count = min(jobs or min(threads or cores(), MOST_DEFAULT_JOBS), len(found))
     each = threads if scheduler else max((threads or cores()) // count, 1)
-    engine = Engine(model and shared(model), ebm and shared(ebm), digests, device, each)
-    batch = []
-    for name, path in found.items():
-        claimed = o.claim_file(shared(output / f"{name}.h5"), [path, *inputs], force)
-        batch.append(
-            Job(name, shared(path), claimed, reading_for(reading, sheet.get(name)), point, engine)
-        )
-    with closing(
-        on_cluster(batch, scheduler) if scheduler else in_processes(batch, count)
-    ) as outcomes:
-        failures = write_tables(outcomes, len(batch), sheets)
 
-    if screened or page:
-        results = read_results([output], with_events=True)
-        compared = screen(results, samples, o.DEFAULT_FDR) if samples and screened else None
-        if compared:
-            with sheets["genes"].open() as file:
-                file.write(schemas["genes"].header() + schemas["genes"].body(compared["genes"]))
-        if page:
-            reports.write_report(page, results, compared)
+    batch = Batch(found, output, samples, report=report, force=force)
+    work = batch.jobs(reading, point, Engine(model, ebm, digests, device, each))
+    with closing(
+        on_cluster(work, scheduler) if scheduler else in_processes(work, count)
+    ) as outcomes:
+        failures = batch.write_tables(outcomes)
+    batch.write_summaries(o.DEFAULT_FDR)
     if failures:
         raise typer.Exit(1)

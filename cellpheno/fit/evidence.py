@@ -100,7 +100,8 @@ class View:
     def wall(self) -> Array:
         """What a border gains by running here: a line within a pixel, less what it would cut."""
         near = cv2.dilate(self.line(), np.ones((3, 3), np.uint8))
-        return near - CUTTING * self.p(classes.NUCLEUS, classes.SPINDLE) ** 2
+        gain: Array = near - CUTTING * self.p(classes.NUCLEUS, classes.SPINDLE) ** 2
+        return gain
 
 
 def window(image: Array, corner: Array, shape: tuple[int, ...], fill: int = 0) -> Array:

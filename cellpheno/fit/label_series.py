@@ -35,4 +35,4 @@ class LabelSeries:
 def _pack(image: Array) -> tuple[bytes, tuple[int, ...], list[int]]:
     flat = image.ravel()
     starts = flat[1:][flat[1:] != flat[:-1]]  # the first pixel is always outside
-    return zlib.compress(flat, 1), image.shape, np.unique(starts[starts > 0]).tolist()
+    return zlib.compress(flat.data, 1), image.shape, np.unique(starts[starts > 0]).tolist()

@@ -22,11 +22,15 @@ PRESSED_UM = 0.4  # a cell within about this of the envelope is taken to press o
 JUMP_UM = 1.5  # a larger step between frames is the stage, which does not move smoothly
 STEADY_S = 70.0
 CALMING_ROUNDS = 100
-GAPS_UM = np.arange(0, 4.01, 0.25)  # where the shell is looked for, beyond the envelope
+GAPS_UM = np.arange(0, 7.01, 0.25)  # where the shell is looked for, beyond the envelope
 HALO_UM = 0.75  # the cells' own edge outshines the shell this far out
-LINE_CONTRAST = 16.0  # grey levels of the working image: that of a granule
-PULL_IN = 0.15  # the price of a µm of gap, where a plain line gains 0.5
-BEND = 1.0  # and of a step of one µm in five degrees
+LINE_CONTRAST = 2.0  # grey levels of the working image, in which a granule has 16
+ABOVE_NOISE = 3.0
+FLANK_UM = 1.25
+OVERSHOOT_UM = 0.5  # the last line found is the shell's outer flank
+# Prices, where a plain line gains 1.4: for leaving one outside, for a µm of gap, and for a step
+# of a µm in five degrees.
+PASSED_OVER, PULL_IN, BEND = 1.0, 0.1, 0.5
 SAMPLES = 24
 
 
@@ -74,7 +78,9 @@ def fit_shell(views: Sequence[View], surfaces: Sequence[Array], pictures: Pictur
     rest = reach - drift @ DIRECTIONS.T
     envelope = np.percentile(rest, 95, axis=0)
     if pictures is not None:
-        envelope += _gaps_um(views, rest, drift, envelope, pictures) / PIXEL_UM
+        gaps_um = np.maximum(_gaps_um(views, rest, drift, envelope, pictures) - OVERSHOOT_UM, 0)
+        points = _outline(envelope) + gaps_um[:, None] / PIXEL_UM * DIRECTIONS
+        envelope = (points @ DIRECTIONS.T).max(0)
     return Shell(_outline(envelope), drift)
 
 
@@ -124,8 +130,11 @@ def _gaps_um(
     relief = profiles[..., 4:-4] - (profiles[..., 1:-7] + profiles[..., 7:-1]) / 2
     clear = GAPS_UM + (envelope - rest[chosen])[..., None] * PIXEL_UM > HALO_UM
     strength = np.abs((relief * clear).sum(0)) / np.maximum(clear.sum(0), 1)
-    gain = np.tanh(strength / LINE_CONTRAST) - 0.5
-    costs = np.where(clear.any(0), -gain, 0) + PULL_IN * GAPS_UM
+    least = max(LINE_CONTRAST, ABOVE_NOISE * float(np.median(strength[:, -len(GAPS_UM) // 4 :])))
+    gain = np.log(np.clip(strength / least, 0.5, 4))
+    # The shell is the last line: beyond its own flanks the field is smooth.
+    further = np.maximum(gain, 0)[:, None] * (GAPS_UM > GAPS_UM[:, None] + FLANK_UM)
+    costs = PASSED_OVER * further.max(-1) - gain * clear.any(0) + PULL_IN * GAPS_UM
     bends = BEND * (GAPS_UM[:, None] - GAPS_UM) ** 2
     paths = Viterbi(costs[0])
     for cost in np.tile(costs, (2, 1))[1:]:  # twice round, to forget the start

@@ -3,39 +3,90 @@
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
 from cellpheno.console import counted, say
+from cellpheno.formats.faults import writing
+from cellpheno.formats.samples import read_samples
 from cellpheno.measure.tables import SCHEMAS
-from cellpheno.sample import Sample
+from cellpheno.screen.genes import SCHEMAS as SCREEN_SCHEMAS
 from cellpheno.stages.extract import Reading
-from cellpheno.stages.job import Outcome
-from cellpheno.store.output import Output
+from cellpheno.stages.job import Engine, Job, Outcome
+from cellpheno.stages.report import claim_page, write_report
+from cellpheno.stages.results import read_results
+from cellpheno.stages.screen import screen
+from cellpheno.store.container import claim_file
+from cellpheno.store.sheets import claim_csv
 
 
-def reading_for(reading: Reading, sample: Sample | None) -> Reading:
-    """A movie's own row of the sheet outranks the options, which are for all movies."""
-    if sample is None:
-        return reading
-    return replace(
-        reading,
-        pixel_size_um=sample.pixel_size_um or reading.pixel_size_um,
-        interval_s=sample.interval_s or reading.interval_s,
-    )
+class Batch:
+    """Every output is claimed at the start, so that no refusal comes after a night's work."""
 
+    def __init__(
+        self,
+        movies: Mapping[str, Path],
+        folder: Path,
+        sheet: Path | None,
+        *,
+        report: bool,
+        force: bool,
+    ) -> None:
+        self.movies, self.folder, self.sheet = movies, folder, sheet
+        self.samples = samples = read_samples(sheet, movies) if sheet else {}
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+        inputs = [sheet, *(p for p in movies.values() if p.parent.resolve() == folder.resolve())]
+        self.schemas = dict(SCHEMAS)
+        if any(s.control for s in samples.values()) and all(s.condition for s in samples.values()):
+            self.schemas["genes"] = SCREEN_SCHEMAS["genes"]
+        self.tables = {
+            name: claim_csv(folder / f"{name}.csv", inputs, [schema], force=force)
+            for name, schema in self.schemas.items()
+        }
+        self.page = claim_page(folder / "report.html", inputs, force=force) if report else None
+        self.files = {
+            name: claim_file(folder / f"{name}.h5", [path, *inputs], "movie", force=force)
+            for name, path in movies.items()
+        }
 
-def write_tables(outcomes: Iterable[Outcome], count: int, sheets: Mapping[str, Output]) -> int:
-    """Write the tables as the outcomes come. Returns how many movies failed."""
-    failures = reused = 0
-    with ExitStack() as stack:
-        files = {name: stack.enter_context(sheets[name].open()) for name in SCHEMAS}
-        for name, file in files.items():
-            file.write(SCHEMAS[name].header())
-        for outcome in counted(outcomes, "run", count) if count > 1 else outcomes:
-            if outcome.error:
-                say(outcome.error)
-            failures, reused = failures + bool(outcome.error), reused + outcome.reused
+    def jobs(
+        self, reading: Reading, anterior_px: tuple[float, float] | None, engine: Engine
+    ) -> list[Job]:
+        """A movie's own row of the sheet outranks the options, which are for all movies."""
+        jobs = []
+        for name, path in self.movies.items():
+            own = reading
+            if sample := self.samples.get(name):
+                own = replace(own, pixel_size_um=sample.pixel_size_um or own.pixel_size_um)
+                own = replace(own, interval_s=sample.interval_s or own.interval_s)
+            jobs.append(Job(name, path, self.files[name], own, anterior_px, engine))
+        return jobs
+
+    def write_tables(self, outcomes: Iterable[Outcome]) -> int:
+        """Write the tables as the outcomes come. Returns how many movies failed."""
+        count, failures, reused = len(self.movies), 0, 0
+        with ExitStack() as stack:
+            files = {name: stack.enter_context(self.tables[name].open()) for name in SCHEMAS}
             for name, file in files.items():
-                file.write(outcome.rows[name])
-    if failures or reused:
-        say(f"{count - failures - reused} analysed, {reused} up to date, {failures} failed")
-    return failures
+                file.write(SCHEMAS[name].header())
+            for outcome in counted(outcomes, "run", count) if count > 1 else outcomes:
+                if outcome.error:
+                    say(outcome.error)
+                failures, reused = failures + bool(outcome.error), reused + outcome.reused
+                for name, file in files.items():
+                    file.write(outcome.rows[name])
+        if failures or reused:
+            say(f"{count - failures - reused} analysed, {reused} up to date, {failures} failed")
+        return failures
+
+    def write_summaries(self, fdr: float) -> None:
+        """The genes and the report, from the tables as they were written."""
+        if not self.page and "genes" not in self.tables:
+            return
+        results, compared = read_results([self.folder], with_events=True), None
+        if self.sheet and (schema := self.schemas.get("genes")):
+            compared = screen(results, self.sheet, fdr)
+            with self.tables["genes"].open() as file:
+                file.write(schema.header() + schema.body(compared["genes"]))
+        if self.page:
+            write_report(self.page, results, compared)

@@ -20,10 +20,10 @@ from cellpheno.labels.targets import Target
 from cellpheno.model import Model, digest
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.movie import survey
-from cellpheno.store.container import blaming, is_ours, name_of
+from cellpheno.store.container import blaming, claim_file, name_of
 from cellpheno.store.models import read_model, write_model
 from cellpheno.store.movie import MovieFile, reading_movie
-from cellpheno.store.output import Output, claim
+from cellpheno.store.output import Output
 
 CHECKPOINT_EVERY_S = 30.0
 
@@ -73,7 +73,7 @@ def train_convnet(
     first, saved = start, None
     if not output.is_stream:
         path = Path(f"{output.path}.checkpoint")
-        saved = claim(path, [], lambda found: is_ours(found, "convnet"), force=False)
+        saved = claim_file(path, [], "convnet", force=False)
         if resume and path.exists():
             start = _resumed(path, start)
     training = convnet.Training(start, budget, device)

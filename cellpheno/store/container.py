@@ -18,7 +18,7 @@ from cellpheno import __version__
 from cellpheno.arrays import Array
 from cellpheno.errors import ContentError, DataError, UsageError
 from cellpheno.formats.faults import damaged, reading, writing
-from cellpheno.store.output import COPY_BYTES, STANDARD_STREAM, spool
+from cellpheno.store.output import COPY_BYTES, STANDARD_STREAM, Output, claim, spool
 
 FORMAT = "cellpheno"
 VERSION = 1
@@ -93,6 +93,11 @@ def _is_damage(error: Exception) -> bool:
 def is_hdf5(path: Path) -> bool:
     with reading(path), path.open("rb") as file:
         return file.read(len(SIGNATURE)) == SIGNATURE
+
+
+def claim_file(path: Path, inputs: Iterable[Path | None], kind: str, *, force: bool) -> Output:
+    """An output that may replace an earlier file of its kind."""
+    return claim(path, inputs, lambda found: is_ours(found, kind), force=force)
 
 
 def is_ours(path: Path, kind: str) -> bool:

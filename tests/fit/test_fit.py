@@ -7,6 +7,8 @@ import pytest
 from cellpheno import classes, polygon
 from cellpheno.fit.spline import edge_map, fit_outlines
 from cellpheno.fit.viterbi import Viterbi
+from cellpheno.labels.draw import Regions, draw_classes
+from cellpheno.labels.objects import objects_of
 from cellpheno.morphology import contours, dilate, erode
 from tests.helpers import fit_classes, seen, true_classes
 
@@ -27,13 +29,11 @@ def inner_walls(frame):
     return (frame == classes.WALL) & erode(frame > 0, 4)
 
 
-@pytest.mark.parametrize("interval_s", [10, 20, 40])
+@pytest.mark.parametrize("interval_s", [2, 10, 30])
 def test_events_names_and_shape(interval_s):
     simulation, frames = true_classes(interval_s=interval_s)
     (embryo,), tables = fit_classes(frames, interval_s)
-    assert seen(tables["events"]) == pytest.approx(
-        true_events(simulation), abs=max(1, 30 / interval_s)
-    )
+    assert seen(tables["events"]) == pytest.approx(true_events(simulation), abs=30 / interval_s)
     assert cells_by_frame(embryo)[-1] == {"ABa", "ABp", "EMS", "P2"}
     assert list(dict.fromkeys(embryo.stages)) == [
         *("fertilised", "pseudocleavage", "meeting", "mitosis"),
@@ -132,6 +132,43 @@ def test_an_embryo_cut_by_the_edge_says_so_and_has_no_length():
     (row,) = fit_classes(frames[:, :, : frames.shape[2] * 3 // 4])[1]["embryos"]
     assert "cut_by_edge" in row["status"]
     assert np.isnan([row["length_um"], row["ab_area_share"], row["meeting_position_pct"]]).all()
+
+
+def test_an_embryo_five_pixels_from_the_edge_is_whole():
+    _, frames = true_classes()
+    left, top, width, height = cv2.boundingRect(frames.any(0).view(np.uint8))
+    tight = frames[:, top - 5 : top + height + 5, left - 5 : left + width + 5]
+    (row,), (right,) = (fit_classes(each)[1]["embryos"] for each in (tight, frames))
+    assert row["status"] == "ok"
+    assert row["length_um"] == pytest.approx(right["length_um"], abs=0.3)
+
+
+def eight_cells(four):
+    """Each cell of a frame with a spindle, and then cut in two."""
+    cells, (y, x) = objects_of(four, "cell", 0.25), np.indices(four.shape)
+    dividing, divided = Regions.empty(four.shape), Regions.empty(four.shape)
+    dividing.cells = cells
+    for cell in np.unique(cells[cells > 0]):
+        own = cells == cell
+        across, down = x - x[own].mean(), y - y[own].mean()
+        dividing.spindles |= own & (np.hypot(across / 2, down) < 11)
+        divided.cells[own] = (2 * cell + (across > 0))[own]
+        divided.nuclei[own & (np.hypot(np.abs(across) - 16, down) < 8)] = 1
+    return [draw_classes(dividing, 0.25)] * 14 + [draw_classes(divided, 0.25)] * 25
+
+
+def test_frames_past_four_cells_are_marked_and_spoil_nothing():
+    _, frames = true_classes()
+    later = np.array(eight_cells(frames[-1]))
+    (embryo,), tables = fit_classes(np.concatenate([frames, later]))
+    _, right = fit_classes(frames)
+    assert embryo.stages[len(frames) - 1] == "four_cells"
+    assert set(embryo.stages[-25:]) == {"past_four_cells"}
+    assert seen(tables["events"]) == seen(right["events"])
+    assert (tables["embryos"][0]["status"], tables["embryos"][0]["verdict"]) == ("ok", "normal")
+    (older,) = fit_classes(later[-25:])[1]["embryos"]
+    assert "past_four_cells" in older["status"]
+    assert older["verdict"] == "undetermined"
 
 
 def test_a_spline_finds_a_circle_to_a_fraction_of_a_pixel():

@@ -12,3 +12,9 @@ UNLABELLED: Final = 255
 
 NAMES: Final = ("outside", "wall", "cytoplasm", "membrane", "nucleus", "spindle")
 COUNT: Final = len(NAMES)
+# The classes of a three-class mask.
+GROUPS: Final = {
+    "outside": (OUTSIDE,),
+    "wall_or_cytoplasm": (WALL, CYTOPLASM),
+    "nucleus_or_spindle": (MEMBRANE, NUCLEUS, SPINDLE),
+}

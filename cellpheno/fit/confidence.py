@@ -9,8 +9,8 @@ from cellpheno.arrays import Array
 from cellpheno.fit.course import PAST_FOUR, Course
 from cellpheno.fit.evidence import View
 
-# Embryos in focus score 0.9 or more. Blurred by 0.8 µm, or anything else, scores under 0.85.
-LEAST_CONFIDENCE = 0.86
+# Embryos in focus score 0.93 or more; blurred by 0.8 µm, they score about 0.83.
+LEAST_CONFIDENCE = 0.89
 MOST_POOR = 0.4  # of the frames; with more, the course cannot be followed
 MOST_DOUBTFUL = 0.25
 MOST_ASPECT = 2.8  # length over width; the wild type has 1.4 to 2

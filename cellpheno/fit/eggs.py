@@ -112,6 +112,12 @@ def _is_egg(mask: Array) -> bool:
     )
 
 
+def _confidence(probs: Array, within: Array) -> float:
+    """By groups of classes: doubt between nucleus and spindle, or about a wall, is normal."""
+    groups = [probs[list(group)].sum(0, np.uint16) for group in classes.GROUPS.values()]
+    return min(float(np.max(groups, axis=0)[within].mean() / 255), 1.0)
+
+
 def _follow(
     evidence: Stack, times_s: Array, shifts: dict[int, Array], egg: Array, own: Array
 ) -> Iterator[View]:
@@ -138,5 +144,5 @@ def _follow(
         ):
             wander = corner - home - shift
             cut = bool((body & window(beyond, corner, shape, 1)).any())
-            confidence = float(probs.max(0)[inside_um > RIM_UM].mean() / 255)
+            confidence = _confidence(probs, inside_um > RIM_UM)
             yield View(frame, float(times_s[frame]), corner, source, large, cut, confidence)

@@ -77,7 +77,7 @@ class View:
     window: Window
     outlines: list[Array]  # the contours of its cells, taken together
     cut: bool  # whether they reach the edge of the image
-    confidence: float  # the mean probability of the likeliest class, over the cells less their rim
+    confidence: float  # the mean probability of the likeliest group of classes, over the cells
 
     @property
     def probs(self) -> Array:

@@ -8,12 +8,8 @@ import numpy as np
 
 from cellpheno import classes
 from cellpheno.arrays import Array
+from cellpheno.classes import GROUPS
 
-GROUPS = {
-    "outside": (classes.OUTSIDE,),
-    "wall_or_cytoplasm": (classes.WALL, classes.CYTOPLASM),
-    "nucleus_or_spindle": (classes.MEMBRANE, classes.NUCLEUS, classes.SPINDLE),
-}
 SPECK_PIXELS = 16  # a square micron of the default working grid
 
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from cellpheno import classes, polygon
+from cellpheno.classes import GROUPS
 from cellpheno.errors import ContentError
 from cellpheno.fit.result import Embryo
 from cellpheno.labels.objects import MADE_OF, ObjectScore, iou_table, objects_of
-from cellpheno.labels.score import GROUPS, PixelScore
+from cellpheno.labels.score import PixelScore
 from cellpheno.labels.targets import from_target
 from cellpheno.stages.images import classes_in_source, label_images
 from cellpheno.store.fits import read_fit

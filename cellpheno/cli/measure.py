@@ -22,7 +22,7 @@ def measure(
     What was not seen, or cannot be known, is empty, and the status column says why. An output
     that ends in .h5 is the input with all three tables stored in it.
 
-    Example: cellpheno measure results/*.h5 --table events > events.csv
+    Example: cellpheno measure embryo.h5 --table events > events.csv
     """
     from cellpheno.measure.tables import SCHEMAS
     from cellpheno.stages import measure as stage

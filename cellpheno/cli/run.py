@@ -69,7 +69,7 @@ def run(
         o.use_torch(device, threads)
     found = find_movies(movies)
     if point and len(found) > 1:
-        raise UsageError("--anterior is a point of one movie; run that movie by itself")
+        raise UsageError("--anterior is a point of one movie; run that movie by itself first")
     digests = (read_model(model, "convnet").digest, read_model(ebm, "ebm").digest)
     count = min(jobs or min(threads or cores(), MOST_DEFAULT_JOBS), len(found))
     each = threads if scheduler else max((threads or cores()) // count, 1)

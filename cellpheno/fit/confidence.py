@@ -1,6 +1,7 @@
 """Knowing when the fit is lost: the status of each frame, and the flags of an embryo."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from cellpheno import polygon
 from cellpheno.arrays import Array
 from cellpheno.fit.course import PAST_FOUR, Course
 from cellpheno.fit.evidence import View
+from cellpheno.fit.series import after_long_gap
 
 # Embryos in focus score 0.93 or more; blurred by 0.8 µm, they score about 0.83.
 LEAST_CONFIDENCE = 0.89
@@ -38,7 +40,7 @@ def frame_status(course: Course, stages: list[str], confidence: Array) -> list[s
     return [";".join(name for name, holds in fault.items() if holds) or "ok" for fault in faults]
 
 
-def embryo_flags(status: list[str], shell: Array) -> list[str]:
+def embryo_flags(status: list[str], shell: Array, course: Course, stages: list[str]) -> list[str]:
     """The faults that enough frames have to be the embryo's."""
     early = [each for each in status if PAST_FOUR not in each]
 
@@ -47,10 +49,12 @@ def embryo_flags(status: list[str], shell: Array) -> list[str]:
 
     axis = polygon.long_axis(shell)
     aspect = polygon.extent(shell, axis) / polygon.extent(shell, axis[::-1] * (-1, 1))
+    before_gaps = compress(course.views, after_long_gap(course.times_s)[1:])
     flags = {
         "low_confidence": share("low_confidence", "no_embryo") > MOST_POOR or aspect > MOST_ASPECT,
         "cut_by_edge": share("cut_by_edge") > MOST_DOUBTFUL,
         "faint_wall": share("faint_wall") > MOST_DOUBTFUL,
+        "long_gap": any(stages[view.frame] != PAST_FOUR for view in before_gaps),
         PAST_FOUR: not early,
     }
     return [flag for flag, holds in flags.items() if holds]

@@ -12,7 +12,7 @@ from cellpheno.fit.evidence import View
 from cellpheno.fit.lineage import Lineage, Split
 from cellpheno.fit.mitosis import LEAST_NUCLEUS_UM2, contents, without_nuclei
 from cellpheno.fit.partition import BREAK_EVEN, STEP_UM, carry, contacts, find_basins
-from cellpheno.fit.series import between
+from cellpheno.fit.series import after_long_gap, between
 
 CLOSED_UM = 2.0  # a wall that lacks no more than this, beyond its usual lack, looks closed
 FAINTEST = 0.35
@@ -72,7 +72,8 @@ def _closing(views: Sequence[View], lineage: Lineage, split: Split) -> int | Non
     areas_um2 = contents(
         views, lineage.labels, range(len(views))[recent], lineage.family(split.mother)
     )
-    after_mitosis = without_nuclei(areas_um2, times_s[recent]).any()
+    unseen = after_long_gap(times_s)[recent.start : closed + 1].any()
+    after_mitosis = unseen or without_nuclei(areas_um2, times_s[recent]).any()
     if split.end is not None:
         held = times_s[stop - 1] - times_s[closed] >= HELD_S
         return closed if after_mitosis and held else None

@@ -6,6 +6,7 @@ from cellpheno.fit.course import Course
 from cellpheno.fit.furrows import deepest_pseudocleavage
 from cellpheno.fit.mitosis import Mitosis
 from cellpheno.fit.result import Event
+from cellpheno.fit.series import after_long_gap
 from cellpheno.lineage import DAUGHTERS
 
 GAP = 1.5  # usual intervals: after a longer wait, an event may have happened unseen
@@ -14,13 +15,14 @@ OVERDUE_S = 200.0
 
 
 def list_events(course: Course, names: dict[int, str]) -> list[Event]:
-    times_s = course.times_s
+    times_s, gaps = course.times_s, after_long_gap(course.times_s)
     usual_s = np.median(np.diff(times_s)) if len(times_s) > 1 else 0
 
     def event(kind: str, cell: str, index: int | None, *, doubtful: bool = False) -> Event:
         if index is None:
             return Event(kind, cell, None, "not_observed")
         doubtful |= times_s[index] - times_s[index - 1] > max(GAP * usual_s, usual_s + LOST_S)
+        doubtful |= gaps[index]
         return Event(kind, cell, course.views[index].frame, "low_confidence" if doubtful else "ok")
 
     dents, pronuclei = course.early_dents_um, course.pronuclei

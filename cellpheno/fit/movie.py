@@ -112,7 +112,7 @@ def _describe(
         dents_px=dents_px,
         parts=_parts(course, outlines, names, female, grid, labels),
         events=list_events(course, names),
-        flags=embryo_flags(status, shell.outline),
+        flags=embryo_flags(status, shell.outline, course, stages),
     )
 
 

@@ -12,6 +12,7 @@ from cellpheno.fit.evidence import PIXEL_UM, View
 from cellpheno.fit.lineage import Lineage
 from cellpheno.fit.nuclei import Sighting, Track
 from cellpheno.fit.pronuclei import Pronuclei, together
+from cellpheno.fit.series import BRIEF_S
 from cellpheno.fit.shell import SAMPLES, Pictures, Shell
 from cellpheno.morphology import centroid, erode, filled, smooth
 
@@ -54,6 +55,12 @@ def by_pronuclei(pronuclei: Pronuclei, ruler: Ruler) -> tuple[float, Track | Non
     if pronuclei.pair is None:
         return 0, None
     met = min(pronuclei.touching, default=len(ruler.views))
+    # After a long step, the first touch is seen well on the way back to the middle.
+    if (
+        0 < met < len(ruler.views)
+        and ruler.views[met].time_s - ruler.views[met - 1].time_s > BRIEF_S
+    ):
+        met -= 1
     paths = [[ruler.of_nucleus(s) for s in t.sightings if s.index <= met] for t in pronuclei.pair]
     if min(map(len, paths)) > 1:
         ends = np.array([[np.median(path[: 1 + 2 * (len(path) > 5)]), path[-1]] for path in paths])
@@ -110,7 +117,9 @@ def by_larger_cell(lineage: Lineage, ruler: Ruler) -> float:
         return 0
     families = [lineage.family(daughter) for daughter in split.daughters]
     span = range(split.start, split.end or len(lineage.labels))
-    sampled = [span[index] for index in spread(len(span), SAMPLES)]
+    whole = [index for index in span if not ruler.views[index].cut]
+    if not (sampled := [whole[index] for index in spread(len(whole), SAMPLES)]):
+        return 0
     areas = np.array([[np.isin(lineage.labels[i], f).sum() for f in families] for i in sampled])
     shares = np.median(areas / areas.sum(1, keepdims=True), axis=0)
     place_um = ruler.of_cells(lineage, split.start, families[shares.argmax()])

@@ -4,6 +4,9 @@ import numpy as np
 
 from cellpheno.arrays import Array
 
+BRIEF_S = 45.0  # a step in which the pronuclei, having met, have not moved far
+LONG_GAP_S = 150.0
+
 
 def between(times_s: Array, index: int, before_s: float, after_s: float) -> slice:
     """The samples from `before_s` before one to `after_s` after it, both included."""
@@ -25,3 +28,9 @@ def runs(mask: Array) -> list[tuple[int, int]]:
     """The start and the exclusive end of each stretch of True."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def after_long_gap(times_s: Array) -> Array:
+    """Which samples follow a wait in which a mitosis could have passed unseen."""
+    steps_s = np.diff(times_s, prepend=times_s[0])
+    return steps_s >= LONG_GAP_S

@@ -133,7 +133,7 @@ def _gaps_um(
     least = max(LINE_CONTRAST, ABOVE_NOISE * float(np.median(strength[:, -len(GAPS_UM) // 4 :])))
     gain = np.log(np.clip(strength / least, 0.5, 4))
     # The shell is the last line: beyond its own flanks the field is smooth.
-    further = np.maximum(gain, 0)[:, None] * (GAPS_UM > GAPS_UM[:, None] + FLANK_UM)
+    further = np.maximum(gain, 0)[:, None] * (GAPS_UM[:, None] + FLANK_UM < GAPS_UM)
     costs = PASSED_OVER * further.max(-1) - gain * clear.any(0) + PULL_IN * GAPS_UM
     bends = BEND * (GAPS_UM[:, None] - GAPS_UM) ** 2
     paths = Viterbi(costs[0])

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PureWindowsPath
 
 from cellpheno.errors import DataError
@@ -36,25 +36,48 @@ SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES | VENDOR_SUFFIXES | {".h5"}
 
 
 def read_samples(
-    path: Path, movies: Iterable[str], needed: tuple[str, ...] = ()
-) -> dict[str, Sample]:
-    """The sample of each of these movies that the sheet lists."""
+    path: Path, movies: Mapping[str, Path | None], needed: tuple[str, ...] = ()
+) -> tuple[dict[str, Sample], list[str]]:
+    """The sample of each of these movies that the sheet lists, and the rows that match none.
+
+    Where a movie's path is known, a row that gives another folder is not its row.
+    """
     by_key = defaultdict(list)
     for movie in movies:
         by_key[_key(movie)].append(movie)
     samples: dict[str, Sample] = {}
     spellings: dict[tuple[str, str], str] = {}
+    unmatched = []
     for line in read_sheet(path, COLUMNS, ("movie", *needed)):
-        sample = _sample(line, spellings)
+        sample, written = _sample(line, spellings), line.text("movie")
         if "condition" in needed and not sample.condition:
             raise line.error("has no gene or condition; fill in every row")
-        for movie in next(filter(None, (by_key.get(key) for key in _keys(line.text("movie")))), []):
+        named = next(filter(None, (by_key.get(key) for key in _keys(written))), [])
+        named = [movie for movie in named if _same_folder(written, movies[movie])]
+        unmatched += [] if named else [written]
+        for movie in named:
             if samples.setdefault(movie, sample) != sample:
                 raise line.error(f"{movie} has another, different row; name each movie once")
-    if by_key and not samples:
-        example = next(iter(by_key.values()))[0]
+    if movies and not samples:
+        example = next(iter(movies))
         raise DataError(f"{path}: lists none of the movies; name them as the results do: {example}")
-    return samples
+    _check_temperatures(path, samples.values())
+    return samples, unmatched
+
+
+def _same_folder(written: str, movie: Path | None) -> bool:
+    folder = PureWindowsPath(written).parent.name
+    if movie is None or folder in ("", ".."):
+        return True
+    return _key(folder) in (_key(each.parent.name) for each in (movie.absolute(), movie.resolve()))
+
+
+def _check_temperatures(path: Path, samples: Iterable[Sample]) -> None:
+    given: dict[str, bool] = {}
+    for sample in samples:
+        if given.setdefault(sample.batch, has := sample.temperature_c is not None) != has:
+            where = f" of batch {sample.batch}" if sample.batch else ""
+            raise DataError(f"{path}: only some movies{where} have a temperature; give all or none")
 
 
 def _sample(line: Line, spellings: dict[tuple[str, str], str]) -> Sample:

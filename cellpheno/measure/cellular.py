@@ -24,7 +24,11 @@ def _spindle(subject: Subject, cell: str, before_s: float) -> Part | None:
     if (furrow := subject.frame_of("furrow", cell)) is None:
         return None
     spindles, clock = subject.named("spindle", cell), subject.rough_s
-    misses_s = {f: abs(clock[furrow] - before_s - clock[f]) for f in spindles if f <= furrow}
+    misses_s = {
+        f: abs(clock[furrow] - before_s - clock[f])
+        for f in spindles
+        if f <= furrow and not subject.is_cut(f)
+    }
     nearest = min(misses_s, key=misses_s.__getitem__, default=None)
     return spindles[nearest] if nearest is not None and misses_s[nearest] <= NEAR_S else None
 
@@ -59,7 +63,13 @@ def _wall(subject: Subject, first: Part, second: Part) -> tuple[Array, float]:
 def _new_wall(subject: Subject, cell: str) -> tuple[Array, float] | None:
     frame = subject.frame_of("division", cell)
     pair = [subject.named("cell", name).get(frame or -1) for name in subject.daughters_of(cell)]
-    if frame is None or len(pair) != 2 or pair[0] is None or pair[1] is None:
+    if (
+        frame is None
+        or subject.is_cut(frame)
+        or len(pair) != 2
+        or pair[0] is None
+        or pair[1] is None
+    ):
         return None
     points, length_px = _wall(subject, pair[0], pair[1])
     return (points - subject.embryo.drift[frame], length_px) if len(points) else None
@@ -96,10 +106,11 @@ def daughter_areas_px(subject: Subject, names: tuple[str, str]) -> Array:
         subject.frame_of("furrow", name) for name in (names[:1] if names[0] == "AB" else names)
     ]
     last = min((frame for frame in furrows if frame is not None), default=np.inf)
-    frames = [frame for frame in first if frame in second and frame <= last]
+    frames = [
+        frame for frame in first if frame in second and frame <= last and not subject.is_cut(frame)
+    ]
     rows = [(f, polygon.area(first[f].outline), polygon.area(second[f].outline)) for f in frames]
-    areas: Array = np.reshape(rows, (-1, 3)) * (1, subject.whole, subject.whole)
-    return areas
+    return np.reshape(rows, (-1, 3))
 
 
 def area_share(subject: Subject, names: tuple[str, str]) -> float:
@@ -122,6 +133,7 @@ def _settled_frames(subject: Subject) -> list[int]:
     settled = [
         f for f, age_s in zip(frames, ages_s, strict=True) if SETTLED_S[0] <= age_s <= SETTLED_S[1]
     ]
+    settled = [frame for frame in settled if not subject.is_cut(frame)]
     return settled[:: len(settled) // 5 + 1]
 
 
@@ -131,7 +143,7 @@ def contact_count(subject: Subject) -> float:
         cells = [p for p in subject.embryo.parts if p.frame == frame and p.kind == "cell"]
         walls_um = [_wall(subject, *pair)[1] * subject.rough_um for pair in combinations(cells, 2)]
         counts.append(sum(length_um >= LEAST_CONTACT_UM for length_um in walls_um))
-    return sorted(counts)[len(counts) // 2] * subject.whole if counts else nan
+    return sorted(counts)[len(counts) // 2] if counts else nan
 
 
 def contact_um(subject: Subject, first: str, second: str) -> float:

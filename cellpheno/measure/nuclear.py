@@ -7,10 +7,11 @@ import numpy as np
 from cellpheno import polygon
 from cellpheno.arrays import Array
 from cellpheno.fit.result import Part
+from cellpheno.fit.series import BRIEF_S, after_long_gap
 from cellpheno.measure.subject import Subject, median
 
 SPEED_WINDOW_S = 20.0
-COARSEST_S = 30.0  # a longer step blurs the fast phase, which lasts about a minute
+COARSEST_S = 33.0  # a longer step blurs the fast phase, which lasts about a minute
 FAST_PHASE_S = 60.0
 SLOW_PHASE_S = (240.0, 80.0)  # before the meeting
 LAST_S = 100.0  # before breakdown, a nucleus is at its full size
@@ -78,6 +79,12 @@ def _pair(subject: Subject, frame: int | None) -> list[Part]:
     return pair if len(pair) == 2 else []
 
 
+def _first_pair(subject: Subject) -> list[Part]:
+    """The pronuclei as they meet, unless the frames are so far apart that they have moved on."""
+    frame, clock = subject.frame_of("meeting", "P0"), subject.rough_s
+    return _pair(subject, frame) if frame and clock[frame] - clock[frame - 1] <= BRIEF_S else []
+
+
 def _last_pair(subject: Subject) -> list[Part]:
     """The pronuclei, together, in one of the last frames before they break down."""
     nebd, clock = subject.frame_of("nebd", "P0"), subject.rough_s
@@ -99,7 +106,7 @@ def _touch_pct(subject: Subject, pair: list[Part]) -> float:
 
 
 def meeting_position(subject: Subject) -> float:
-    return _touch_pct(subject, _pair(subject, subject.frame_of("meeting", "P0")))
+    return _touch_pct(subject, _first_pair(subject))
 
 
 def centration_position(subject: Subject) -> float:
@@ -107,7 +114,7 @@ def centration_position(subject: Subject) -> float:
 
 
 def rotation_deg(subject: Subject) -> float:
-    pairs = (_pair(subject, subject.frame_of("meeting", "P0")), _last_pair(subject))
+    pairs = (_first_pair(subject), _last_pair(subject))
     if not all(pairs):
         return nan
     first, last = (complex(*(subject.at_rest(b) - subject.at_rest(a))) for a, b in pairs)
@@ -118,6 +125,8 @@ def interphase_counts(subject: Subject, cell: str) -> dict[int, int]:
     """How many nuclei a cell shows, in each frame of its first interphase that shows any."""
     clock, born = subject.rough_s, min(subject.named("cell", cell), default=0)
     spindle = min(subject.named("spindle", cell), default=len(clock))
+    shown = np.array(list(subject.named("cell", cell)) or [0])
+    spindle = min([spindle, *shown[after_long_gap(clock[shown])]])  # which a gap may hide
     settled_s = clock[born] + ASTERS_S if cell != "P0" else -np.inf
     return {
         frame: len(nuclei)

@@ -41,6 +41,12 @@ class Subject:
         """A factor for what needs the whole egg in view: 1 or NaN."""
         return nan if "cut_by_edge" in self.embryo.flags else 1.0
 
+    def is_cut(self, frame: int) -> bool:
+        """Whether the cells' shapes cannot be trusted in a frame."""
+        return (
+            "cut_by_edge" in self.embryo.frame_status[frame] or "cut_by_edge" in self.embryo.flags
+        )
+
     @cached_property
     def um(self) -> float:
         """The size of a pixel, unless it is unknown or makes the egg absurd."""

@@ -13,8 +13,8 @@ MOST_CYCLE_RATIO = 1.35
 
 def judge(subject: Subject, traits: Row) -> Row:
     """The columns verdict, phenotypes, phenotype_ids, evidence and scenario."""
-    if "past_four_cells" in subject.embryo.flags:
-        return {"verdict": "undetermined", "evidence": "the embryo is past four cells"}
+    if flags := subject.embryo.flags:  # any of them can make a wild type look abnormal
+        return {"verdict": "undetermined", "evidence": "; ".join(flags).replace("_", " ")}
     phenotypes, scenario = find_phenotypes(subject), find_scenario(read_signs(subject))
     if phenotypes:
         return {
@@ -34,7 +34,7 @@ def _doubts(subject: Subject, traits: Row, scenario: str) -> dict[str, bool]:
     embryo, timed = subject.embryo, subject.calibration.interval_s is not None
     unseen = [cell for cell in ("P0", "AB", "P1") if subject.frame_of("division", cell) is None]
     counts = [nuclear.nucleus_count(subject, cell) for cell in ("AB", "P1")]
-    return {flag.replace("_", " "): True for flag in embryo.flags} | {
+    return {
         "the pronuclei were not seen together": "meeting" not in embryo.stages,
         f"no division of {', '.join(unseen)} was seen": bool(unseen),
         "the nuclei of AB and P1 were not both seen": not unseen and counts != [1, 1],

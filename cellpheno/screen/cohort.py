@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from cellpheno.arrays import Array, spread
-from cellpheno.errors import ContentError
 from cellpheno.measure.traits import TRAITS
 from cellpheno.sample import Sample
 from cellpheno.table import Row
@@ -51,10 +50,6 @@ class Cohort:
         """(embryo, trait), with times and speeds as they would be at 21 °C, where that is known."""
         values = np.array([[row.get(name) for name in NAMES] for row in self.rows], float)
         degrees = np.array([sample.temperature_c for sample in self.samples], float)
-        for batch, members in self.batches.items():
-            if len(set(np.isnan(degrees[members]))) > 1:
-                where = f" of batch {batch}" if batch else ""
-                raise ContentError(f"only some movies{where} have a temperature; give all or none")
         power = np.array([name.endswith("_s") - name.endswith("_per_min") for name in NAMES])
         corrected: Array = values * FASTER_A_DEGREE ** np.outer(
             np.nan_to_num(degrees - REFERENCE_C), power

@@ -13,6 +13,7 @@ from cellpheno.table import COARSE, MEDIUM, SIGNIFICANT, TEXT, WHOLE, Row, Schem
 OUTLIER_Z = 6.0  # far out, since each embryo has some sixty chances
 LEAST_SIMILARITY = 0.5
 MOST_SIMILAR = 3
+LEAST_SCORED = 0.75  # of the measured embryos
 SUGGESTIVE_P = 0.05  # the profile of a gene with less evidence is noise
 PROFILE_Z = (2.0, 10.0)  # an effect below the first is noise, and above the second no more telling
 
@@ -95,19 +96,31 @@ def _effects(cohort: Cohort, members: Array) -> Iterator[Row]:
             }
 
 
-def _counts(cohort: Cohort, members: Array) -> tuple[int, int]:
-    """How many have a verdict, and how many of those are abnormal."""
+def _counts(cohort: Cohort, members: Array) -> tuple[int, int, int]:
+    """How many were measured, how many of those have a verdict, and how many are abnormal."""
     verdicts = cohort.verdicts[members]
-    return int((verdicts != "undetermined").sum()), int((verdicts == "abnormal").sum())
+    scored = verdicts != "undetermined"
+    measured = scored | np.isfinite(cohort.values[members]).any(1)
+    return int(measured.sum()), int(scored.sum()), int((verdicts == "abnormal").sum())
+
+
+def _penetrance(measured: int, scored: int, abnormal: int) -> Row:
+    """A short movie can be abnormal but never normal, so many such leave only bounds."""
+    if scored >= LEAST_SCORED * measured > 0:
+        share, (low, high) = abnormal / scored, statistics.wilson(abnormal, scored)
+    else:
+        share, low = np.nan, statistics.wilson(abnormal, measured)[0]
+        high = statistics.wilson(abnormal + measured - scored, measured)[1]
+    return {"penetrance": share, "penetrance_low": low, "penetrance_high": high}
 
 
 def _gene(cohort: Cohort, members: Array, effects: list[Row]) -> Row:
-    sample, (scored, abnormal) = cohort.samples[members[0]], _counts(cohort, members)
+    sample, (measured, scored, abnormal) = cohort.samples[members[0]], _counts(cohort, members)
     strata, affected, controls, lacking = [], 0, 0, False
     for batch, own in _by_batch(cohort, members).items():
         others = cohort.batches[batch][cohort.is_control[cohort.batches[batch]]]
-        (n, hit), (m, missed) = _counts(cohort, own), _counts(cohort, others)
-        controls += len(others)
+        (n, _, hit), (m, _, missed) = _counts(cohort, own), _counts(cohort, others)
+        controls += m
         lacking |= not np.isfinite(cohort.usual[own]).any()
         if n and m >= LEAST_CONTROLS and not sample.control:
             strata.append((n, m, hit + missed))
@@ -120,9 +133,11 @@ def _gene(cohort: Cohort, members: Array, effects: list[Row]) -> Row:
     named = Counter(
         n for i in members for n in (cohort.rows[i].get("phenotypes") or "").split(";") if n
     )
-    low, high = statistics.wilson(abnormal, scored)
     distances = np.abs(cohort.z[members])
-    faults = {"too_few_controls": lacking, "no_verdicts": not scored}
+    faults = {
+        "too_few_controls": lacking,
+        "too_few_verdicts": not scored >= LEAST_SCORED * measured > 0,
+    }
     return {
         "gene": sample.condition,
         "control": _yes(sample.control),
@@ -134,9 +149,7 @@ def _gene(cohort: Cohort, members: Array, effects: list[Row]) -> Row:
         if (distances >= 0).any()
         else None,
         "n_controls": controls,
-        "penetrance": abnormal / scored if scored else None,
-        "penetrance_low": low,
-        "penetrance_high": high,
+        **_penetrance(measured, scored, abnormal),
         "phenotypes": ";".join(f"{name}:{count}" for name, count in named.most_common()),
         "top_trait": top.get("trait"),
         "top_effect": top.get("effect"),

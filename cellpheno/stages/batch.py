@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from cellpheno.console import counted, say
+from cellpheno.errors import DataError
 from cellpheno.formats.faults import writing
-from cellpheno.formats.samples import read_samples
 from cellpheno.measure.tables import SCHEMAS
 from cellpheno.screen.genes import SCHEMAS as SCREEN_SCHEMAS
 from cellpheno.stages.extract import Reading
 from cellpheno.stages.job import Engine, Job, Outcome
 from cellpheno.stages.report import claim_page, write_report
 from cellpheno.stages.results import read_results
-from cellpheno.stages.screen import screen
+from cellpheno.stages.screen import samples_of, screen_samples
 from cellpheno.store.container import claim_file
 from cellpheno.store.sheets import claim_csv
 
@@ -32,12 +32,14 @@ class Batch:
         force: bool,
     ) -> None:
         self.movies, self.folder, self.sheet = movies, folder, sheet
-        self.samples = samples = read_samples(sheet, movies) if sheet else {}
+        self.samples = samples = samples_of(sheet, movies) if sheet else {}
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         inputs = [sheet, *(p for p in movies.values() if p.parent.resolve() == folder.resolve())]
         self.schemas = dict(SCHEMAS)
-        if any(s.control for s in samples.values()) and all(s.condition for s in samples.values()):
+        if any(sample.control for sample in samples.values()):
+            if blank := [movie for movie, sample in samples.items() if not sample.condition]:
+                raise DataError(f"{sheet}: {blank[0]} has no gene or condition; fill in every row")
             self.schemas["genes"] = SCREEN_SCHEMAS["genes"]
         self.tables = {
             name: claim_csv(folder / f"{name}.csv", inputs, [schema], force=force)
@@ -81,11 +83,14 @@ class Batch:
 
     def write_summaries(self, fdr: float) -> None:
         """The genes and the report, from the tables as they were written."""
+        for name, fresh in (("genes.csv", "genes" in self.tables), ("report.html", self.page)):
+            if not fresh and (self.folder / name).exists():
+                say(f"{self.folder / name}: is from an earlier run, and may not match the tables")
         if not self.page and "genes" not in self.tables:
             return
         results, compared = read_results([self.folder], with_events=True), None
         if self.sheet and (schema := self.schemas.get("genes")):
-            compared = screen(results, self.sheet, fdr)
+            compared = screen_samples(results, self.samples, self.sheet, fdr)
             with self.tables["genes"].open() as file:
                 file.write(schema.header() + schema.body(compared["genes"]))
         if self.page:

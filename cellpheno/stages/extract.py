@@ -74,4 +74,4 @@ def extract(movie: MovieFile, source: Path, name: str, reading: Reading) -> None
     )
     if chosen != slice(None):
         set_attributes(movie.h5, first_frame=chosen.start or 0, frame_step=chosen.step or 1)
-    movie.record("extract", source=str(source), **asdict(reading))
+    movie.record("extract", source=str(source.resolve()), **asdict(reading))

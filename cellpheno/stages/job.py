@@ -15,7 +15,8 @@ from cellpheno.measure.movie import failed
 from cellpheno.measure.tables import SCHEMAS, Tables
 from cellpheno.stages.extract import Reading
 from cellpheno.stages.measure import measure
-from cellpheno.store.movie import reading_movie
+from cellpheno.store.container import history
+from cellpheno.store.movie import MovieFile, reading_movie
 from cellpheno.store.output import Output
 
 if TYPE_CHECKING:
@@ -48,9 +49,7 @@ class Job:
             files = [file for file in files_of(self.source) if file.exists()]
             stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
         facts = (__version__, self.name, str(self.source.resolve()), stamps, self.reading)
-        return hashlib.sha256(
-            repr((facts, self.anterior_px, self.engine.digests)).encode()
-        ).hexdigest()
+        return hashlib.sha256(repr((facts, self.engine.digests)).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,9 @@ def work(job: Job) -> Outcome:
     try:
         fingerprint = job.fingerprint()
         with suppress(DataError), reading_movie(job.output.path) as stored:
-            if stored.attributes().get("fingerprint") == fingerprint:
+            given = _given_anterior(stored, job.source)
+            job = replace(job, anterior_px=job.anterior_px or given)
+            if stored.attributes().get("fingerprint") == fingerprint and job.anterior_px == given:
                 return replace(Outcome.of(measure(stored)), reused=True)
         return Outcome.of(_pipeline(job.engine).analyse(job, fingerprint))
     except (WriteError, UsageError):  # the next movie would fare no better
@@ -84,6 +85,14 @@ def work(job: Job) -> Outcome:
         return Outcome.failure(
             job, "failed", f"{job.source}: failed ({type(error).__name__}: {error})"
         )
+
+
+def _given_anterior(stored: MovieFile, source: Path) -> tuple[float, float] | None:
+    """A person's correction of this movie's earlier result, which outlives a rerun."""
+    latest = {entry["stage"]: entry for entry in history(stored.h5)}
+    point = latest.get("fit", {}).get("anterior_px")
+    same = latest.get("extract", {}).get("source") == str(source.resolve())
+    return (point[0], point[1]) if point and same else None
 
 
 @lru_cache(maxsize=1)

@@ -144,7 +144,9 @@ def _seekable(path: Path, stack: ExitStack) -> IO[bytes]:
 def _check(h5: h5py.File, name: str, kind: str | None) -> None:
     found = attributes(h5)
     if found.get("format") != FORMAT:
-        raise DataError(f"{name}: is another tool's HDF5 file; save its movie as a TIFF stack")
+        raise DataError(
+            f"{name}: is another tool's HDF5 file; it goes through `cellpheno extract` first"
+        )
     if found["format_version"] > VERSION or found["kind"] not in KINDS:
         raise DataError(
             f"{name}: has format version {found['format_version']}, and this cellpheno reads up "

@@ -138,3 +138,22 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_tables(movies, tmp_path):
             process.wait()
     for table in TABLES:
         assert (out / table).read_bytes() == (tmp_path / "local" / table).read_bytes()
+
+
+def test_the_row_of_another_folder_s_movie_is_not_used(movies, tmp_path):
+    (tmp_path / "s.csv").write_text("movie,interval\nelsewhere/m0.tif,5\nmovies/m0.tif,7\n")
+    cellpheno("run", movies / "m0.tif", "--samples", tmp_path / "s.csv", "-o", tmp_path).ok()
+    assert read_csv(tmp_path / "embryos.csv")[0]["interval_s"] == "7"
+
+
+def test_a_given_anterior_outlives_a_rerun(movies, tmp_path):
+    cellpheno("run", movies / "m0.tif", "-o", tmp_path).ok()
+    (row,) = read_csv(tmp_path / "embryos.csv")
+    point = f"{row['anterior_x_px']},{row['anterior_y_px']}"
+    cellpheno("run", movies / "m0.tif", "--anterior", point, "-o", tmp_path).ok()
+    for options in ((), ("--interval", 19)):
+        cellpheno(
+            "run", movies / "m0.tif", movies / "m1.tif", *options, "-j", 1, "-o", tmp_path
+        ).ok()
+        cues = [each["anterior_cue"] for each in read_csv(tmp_path / "embryos.csv")]
+        assert cues == ["given", row["anterior_cue"]]

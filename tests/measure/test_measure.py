@@ -10,7 +10,7 @@ from cellpheno.measure.signs import Signs
 from cellpheno.measure.tables import SCHEMAS
 from cellpheno.measure.traits import TRAITS
 from cellpheno.table import COARSE, TEXT, Schema, as_written
-from tests.helpers import fit_classes, true_classes
+from tests.helpers import fit_classes, seen, true_classes
 
 
 @pytest.fixture(scope="module")
@@ -147,3 +147,32 @@ def test_the_contract_s_columns_come_first():
         "ab_area_share,ab_cycle_s,p1_cycle_s,ab_p1_asynchrony_s,verdict,phenotypes,"
     )
     assert SCHEMAS["embryos"].header().decode().startswith(contract)
+
+
+@pytest.mark.parametrize("gap", [slice(44, 75), slice(72, 90)])
+def test_a_gap_that_hides_a_mitosis_gives_no_verdict_and_no_wrong_event(gap):
+    _, frames = true_classes()
+    gapped = frames.copy()
+    gapped[gap] = 0
+    tables, right = fit_classes(gapped)[1], seen(fit_classes(frames)[1]["events"])
+    (row,) = tables["embryos"]
+    assert (row["verdict"], "long_gap" in row["status"]) == ("undetermined", True)
+    assert not row["ab_nucleus_count"] > 1
+    for key, frame in seen([e for e in tables["events"] if e["status"] == "ok"]).items():
+        assert frame == pytest.approx(right[key], abs=2), key
+
+
+def test_cells_that_the_edge_cuts_are_not_measured(wild_type):
+    frames = true_classes()[1][:62].copy()
+    frames[46:] = np.pad(frames[46:, :, 55:], ((0, 0), (0, 0), (0, 55)))
+    (row,) = fit_classes(frames)[1]["embryos"]
+    assert row["verdict"] == "undetermined"
+    assert not abs(row["ab_area_share"] - wild_type[2]["ab_area_share"]) > 0.015
+    (row,) = fit_classes(true_classes()[1][50:, :, 90:])[1]["embryos"]
+    assert (row["verdict"], row["anterior_cue"]) == ("undetermined", "")
+
+
+def test_frames_far_apart_give_no_meeting_position_and_the_right_anterior(wild_type):
+    (row,) = fit_classes(true_classes()[1][1::6], 120)[1]["embryos"]
+    assert np.isnan(row["meeting_position_pct"])
+    assert row["ab_area_share"] == pytest.approx(wild_type[2]["ab_area_share"], abs=0.015)

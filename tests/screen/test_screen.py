@@ -190,3 +190,20 @@ def test_too_few_controls_is_said_plainly(results):
     assert {(row["status"], row["p_value"], row["hit"]) for row in ran.rows} == {
         ("too_few_controls", "", "")
     }
+
+
+def test_movies_that_stop_early_give_bounds_and_no_penetrance():
+    verdicts = ["undetermined"] * 32 + ["abnormal"] * 8
+    rows = [
+        {"movie": str(n), "embryo": 1, "verdict": v, "length_um": 50}
+        for n, v in enumerate(verdicts)
+    ]
+    samples = [Sample("c" if n < 20 else "g", n < 20, "", None, None, None) for n in range(40)]
+    gene = screen(Cohort(rows, samples), 0.05)["genes"][0]
+    assert (gene["status"], gene["hit"]) == ("too_few_verdicts", "yes")
+    assert np.isnan(gene["penetrance"])
+    assert (gene["penetrance_low"], gene["penetrance_high"]) == pytest.approx((0.22, 1), abs=0.01)
+
+
+def test_a_row_that_matches_no_movie_is_named(results):
+    assert "e99" in screened(results, CLEAN + "e99,lost,no,20\n").ok().err

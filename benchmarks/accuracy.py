@@ -1,7 +1,8 @@
 """A pair of models on the public movie and stills, and what each stage adds."""
 
 import tempfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
@@ -12,6 +13,7 @@ import typer
 from benchmarks.common import Data, Models, cellpheno, model_options, print_table, read_csv
 from cellpheno import classes
 from cellpheno.formats.rois import Roi, read_rois
+from cellpheno.labels.decide import likeliest
 from cellpheno.labels.objects import objects_of
 from cellpheno.labels.score import PixelScore
 from cellpheno.morphology import pieces
@@ -98,26 +100,27 @@ def stage_figures(movie: Path, models: Path | None, work: Path) -> Iterator[tupl
     frames = np.flatnonzero(true_counts).tolist()
     with reading_movie(work / "classes.h5") as stored:
         truths = [stored.grid.resample_labels(truth) for truth in real.movie_truths(movie)]
-        labels = {"probs": stored["probs"][()].argmax(1), "classes": stored["classes"][()]}
-    for name, title in (("probs", "Network"), ("classes", "Network, EBM")):
-        score = PixelScore.of(zip(labels[name], truths, strict=False))
-        pixels = (score.specks, f"{score.recall(classes.WALL):.4f}", f"{score.mean_iou:.4f}")
-        counts = [len(np.unique(objects_of(labels[name][t], "cell", 0.25))) - 1 for t in frames]
-        yield title, *pixels, f"{(true_counts[frames] == counts).sum()} of {len(frames)}", ""
+        probs, cleaned = stored["probs"][()], stored["classes"][()]
 
+    def right(counts: Sequence[int]) -> str:
+        return f"{(true_counts[frames] == counts).sum()} of {len(frames)}"
+
+    for title, labels in (
+        ("Network: the likeliest class", probs.argmax(1)),
+        ("Network: group, then class", list(map(likeliest, probs))),
+        ("Network, EBM", cleaned),
+    ):
+        score = PixelScore.of(zip(labels, truths, strict=False))
+        pixels = (score.specks, f"{score.recall(classes.WALL):.3f}", f"{score.mean_iou:.3f}")
+        counts = [len(np.unique(objects_of(labels[t], "cell", 0.25))) - 1 for t in frames]
+        yield title, *pixels, right(counts), ""
+    for title, name in (("Network, fit", "probs"), ("Network, EBM, fit", "classes")):
         cellpheno("fit", work / f"{name}.h5", "-o", work / "fit.h5")
         objects = cellpheno("measure", work / "fit.h5", "--table", "objects")
-        fitted = np.bincount([int(row["frame"]) for row in objects if row["kind"] == "cell"])
-        cellpheno("score", work / "fit.h5", "--events", movie / "events.csv", "-o", work / "s.csv")
-        near = sum(abs(float(row["value"] or "nan")) <= 1 for row in read_csv(work / "s.csv"))
-        yield (
-            f"{title}, fit",
-            "",
-            "",
-            "",
-            f"{(true_counts == fitted[: len(true_counts)])[frames].sum()} of {len(frames)}",
-            near,
-        )
+        fitted = Counter(int(row["frame"]) for row in objects if row["kind"] == "cell")
+        errors = cellpheno("score", work / "fit.h5", "--events", movie / "events.csv")
+        near = sum(abs(float(row["value"] or "nan")) <= 1 for row in errors)
+        yield title, "", "", "", right([fitted[t] for t in frames]), near
 
 
 def main(data: Data, models: Models = None) -> None:

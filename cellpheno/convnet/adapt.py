@@ -7,6 +7,7 @@ import torch
 from cellpheno.arrays import Array
 from cellpheno.convnet.apply import Labeller
 from cellpheno.convnet.augment import Examples
+from cellpheno.labels.decide import likeliest
 from cellpheno.labels.score import PixelScore
 from cellpheno.labels.targets import Target, to_target
 from cellpheno.model import Model
@@ -51,5 +52,5 @@ def score_frames(
 ) -> PixelScore:
     labeller = Labeller(model, device)
     return PixelScore.of(
-        (next(labeller.apply([image])).argmax(0), truth) for image, truth in frames
+        (likeliest(next(labeller.apply([image]))), truth) for image, truth in frames
     )

@@ -8,6 +8,7 @@ from torch import Tensor
 from cellpheno import classes
 from cellpheno.arrays import Array, in_batches
 from cellpheno.ebm.energy import PATCH, REACH, WINDOW, Increments, surprise
+from cellpheno.labels.decide import pooled
 from cellpheno.model import Model
 
 SURE = 204  # in 255ths: a site that the network gives 80% or more keeps its label
@@ -40,11 +41,12 @@ class Cleaner:
         every change still lowers the energy.
         """
         first, highest = _likeliest(probs)
-        labels = with_margin(first)
         frame, y, x = (highest < SURE).nonzero(as_tuple=True)
-        odds = probs[frame, :, y, x]
-        held = first[frame, y, x].long()
-        rival = odds.short().scatter(1, held[:, None], -1).argmax(1)
+        odds = pooled(probs[frame, :, y, x].T.float()).T.contiguous()
+        held = odds.argmax(1)
+        first[frame, y, x] = held.to(first.dtype)
+        labels = with_margin(first)
+        rival = odds.scatter(1, held[:, None], -1).argmax(1)
         costs = self.association * surprise(odds)
         costs[:, classes.WALL] -= self.wall_credit
         resistance = (costs.gather(1, rival[:, None]) - costs.gather(1, held[:, None]))[:, 0]

@@ -1,4 +1,4 @@
-"""The energy of a label image Y, given a network's probabilities p:
+"""The energy of a label image Y, given a network's `pooled` probabilities p:
 
     E(Y) = Σ_sites (−λ log p(Y) − β [Y is wall]) + Σ_places Σ_k g(u_k)
 

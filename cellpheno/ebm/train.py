@@ -1,6 +1,8 @@
 """The `ebm train` stage: learn the constraints by the thesis's margin loss (4.1)."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import torch
@@ -13,6 +15,7 @@ from cellpheno.budget import Budget
 from cellpheno.ebm.clean import SURE, Cleaner
 from cellpheno.ebm.energy import CONSTRAINTS, PATCH, REACH, WINDOW, constraint_energy
 from cellpheno.errors import ContentError
+from cellpheno.labels.decide import likeliest, pooled
 from cellpheno.labels.score import PixelScore
 from cellpheno.model import Model
 
@@ -20,9 +23,12 @@ BATCH = 256
 RATE = 0.01
 PATCHES = 200_000
 C1, C2 = 20.0, 0.1
-ASSOCIATIONS = (3.0, 6.0, 12.0, 48.0)  # λ: the first that does not lower the IoU is kept
-WALL_CREDITS = (0.0, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 6.0)
-TUNING_FRAMES = 100
+# λ and β are tried from the gentlest on. A stronger pair must leave `WORTH` fewer specks.
+ASSOCIATIONS = (24.0, 12.0, 6.0, 3.0)
+WALL_CREDITS = (0.0, 0.5, 1.0, 2.0)
+WORTH = 0.05
+GENTLEST = {"association": 48.0, "wall_credit": 1.0}  # where every pair does harm
+TUNING_FRAMES = 60
 
 
 def margin_loss(right: Tensor, wrong: Tensor) -> Tensor:
@@ -69,33 +75,35 @@ class Training:
             yield loss.item()
 
     def model(self) -> Model:
-        """The model, with the least credit for walls that keeps the network's recall of them."""
+        """The model, with the λ and β that leave fewest specks and lower neither IoU nor recall."""
         weights = {"kernels": self.kernels, "biases": self.biases}
         arrays = {name: value.detach().cpu().numpy() for name, value in weights.items()}
         settings = {"seed": self.seed, "steps": self.budget.steps_done}
         frames = [self.examples[index] for index in spread(len(self.examples), TUNING_FRAMES)]
-        plain = PixelScore.of((probs.argmax(0), truth) for probs, truth in frames)
-        for association in ASSOCIATIONS:
-            for credit in WALL_CREDITS:
-                chosen = settings | {"association": association, "wall_credit": credit}
-                model = Model("ebm", chosen, arrays)
-                cleaner = Cleaner(model, self.device)
-                score = PixelScore.of((next(cleaner.clean([p])), truth) for p, truth in frames)
-                if not score.recall(classes.WALL) < plain.recall(classes.WALL):
-                    break
-            if score.mean_iou >= plain.mean_iou:
-                break
-        return model
+        plain = PixelScore.of((likeliest(probs), truth) for probs, truth in frames)
+        best, fewest = None, np.inf
+        for association, credit in product(ASSOCIATIONS, WALL_CREDITS):
+            model = Model(
+                "ebm", settings | {"association": association, "wall_credit": credit}, arrays
+            )
+            cleaner = Cleaner(model, self.device)
+            score = PixelScore.of((next(cleaner.clean([p])), truth) for p, truth in frames)
+            harms = score.mean_iou < plain.mean_iou or score.recall(classes.WALL) < plain.recall(
+                classes.WALL
+            )
+            if not harms and score.specks < (1 - WORTH) * fewest:
+                best, fewest = model, score.specks
+        return best or replace(model, settings=settings | GENTLEST)
 
 
 def _patches(probs: Array, truth: Array, count: int, rng: np.random.Generator) -> Array:
     """Around some doubtful sites, the truth and two wrong answers: (N, 3, 9, 9)."""
     if min(truth.shape) < PATCH:
         return np.zeros((0, 3, PATCH, PATCH), np.uint8)
-    truths, guesses = (sliding_window_view(a, (PATCH, PATCH)) for a in (truth, probs.argmax(0)))
+    truths, guesses = (sliding_window_view(a, (PATCH, PATCH)) for a in (truth, likeliest(probs)))
     inner = probs[:, REACH:-REACH, REACH:-REACH]
     y, x = rng.permutation(np.argwhere(inner.max(0) < SURE))[:count].T
-    right, guess, odds = truths[y, x], guesses[y, x], inner[:, y, x].T.astype(int)
+    right, guess, odds = truths[y, x], guesses[y, x], pooled(inner[:, y, x]).T
     centre = right[:, REACH, REACH]
     odds[np.arange(classes.COUNT) == centre[:, None]] = -1
     rival = odds.argmax(1)

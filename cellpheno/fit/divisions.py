@@ -14,7 +14,7 @@ from cellpheno.fit.mitosis import LEAST_NUCLEUS_UM2, contents, without_nuclei
 from cellpheno.fit.partition import BREAK_EVEN, STEP_UM, carry, contacts, find_basins
 from cellpheno.fit.series import after_long_gap, between
 
-CLOSED_UM = 2.0  # a wall that lacks no more than this, beyond its usual lack, looks closed
+CLOSED_UM = 1.0  # a wall that lacks no more than this, beyond its usual lack, looks closed
 FAINTEST = 0.35
 OPEN_UM = 6.0  # a first wall that lacks this much needs a spindle to vouch for it
 SETTLED_S = 300.0  # no furrow stands half open for so long, so such a wall is closed but faint

@@ -8,6 +8,7 @@ import numpy as np
 from cellpheno import classes
 from cellpheno.arrays import Array, Stack
 from cellpheno.grid import Grid
+from cellpheno.labels.decide import likeliest
 from cellpheno.morphology import filled
 
 # Averaged probabilities place an edge to a fraction of a pixel, so a finer grid only costs time.
@@ -42,9 +43,9 @@ def combine(probs: Array | None, labels: Array | None, scale_um: float) -> Array
         for index, plane in enumerate(probs):
             overruled |= (labels == index) & (plane < highest)
         y, x = np.divmod(np.flatnonzero(overruled), labels.shape[1])
+        own, told = likeliest(probs[:, y, x]), labels[y, x]
         probs = probs.copy()
-        probs[probs[:, y, x].argmax(0), y, x] = probs[labels[y, x], y, x]
-        probs[labels[y, x], y, x] = highest[y, x]
+        probs[own, y, x], probs[told, y, x] = probs[told, y, x], probs[own, y, x]
     return np.stack([coarsen(plane, scale_um) for plane in probs])
 
 

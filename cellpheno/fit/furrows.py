@@ -10,7 +10,7 @@ from cellpheno.morphology import contours, depth, dilate, erode, filled, pieces
 
 BALL_UM = 8.0  # a ball of this radius rolls over a furrow, and into the hollow of a neighbour
 ROUGHNESS_UM = 0.75  # of a smooth outline on the coarse grid
-FIRST_DENT_UM = 0.5
+FIRST_DENT_UM = 0.25
 FURROW_UM = 4.0  # two dents that add up to less are ruffles
 FLICKER_S = 25.0
 
@@ -19,8 +19,7 @@ def indentation_um(view: View, cell: Array) -> float:
     """The summed depth of a cell's two deepest dents, beyond the roughness of its outline."""
     radius = BALL_UM / PIXEL_UM
     x, y, width, height = cv2.boundingRect(cell.view(np.uint8))
-    open_inside = (cell & (view.line() < 0.5))[y : y + height, x : x + width]
-    inside = np.pad(open_inside, round(radius) + 2)
+    inside = np.pad((cell & (view.line() < 0.5))[y : y + height, x : x + width], round(radius) + 2)
     inside = filled(contours(dilate(erode(inside, 2), 3) & inside), inside.shape)
     rolled_um = (depth(dilate(inside, radius)) - radius) * PIXEL_UM
     dented = ~inside & (rolled_um > ROUGHNESS_UM)
@@ -58,9 +57,12 @@ def find_furrow(dents_um: Array, times_s: Array, *, divides: bool) -> tuple[int 
 
 
 def deepest_pseudocleavage(dents_um: Array, times_s: Array) -> int | None:
-    """The middle of the deepest stretch, unless the series starts or ends with it."""
+    """The middle of the deepest stretch, if the furrow is seen to grow and to relax."""
     depths_um = steady(dents_um, times_s, FLICKER_S)
     near = np.flatnonzero(depths_um >= 0.9 * depths_um.max())
-    if depths_um.max() < FURROW_UM or near[0] == 0 or near[-1] == len(depths_um) - 1:
+    before, after = (
+        part.min(initial=np.inf) for part in (depths_um[: near[0]], depths_um[near[-1] :])
+    )
+    if depths_um.max() < max(FURROW_UM, before / 0.6, after / 0.5):
         return None
     return int(near[len(near) // 2])

@@ -8,6 +8,7 @@ import numpy as np
 from cellpheno.arrays import Array
 from cellpheno.fit.result import Embryo
 from cellpheno.formats.roi_pixels import fill
+from cellpheno.labels.decide import likeliest
 from cellpheno.labels.targets import from_target
 from cellpheno.store.movie import MovieFile
 
@@ -18,8 +19,8 @@ def classes_in_source(movie: MovieFile, frames: Iterable[int]) -> Iterator[Array
         labels = (movie["classes"][frame] for frame in frames)
     else:
         target, scale_um = movie.attributes("probs")["target"], movie.grid.scale_um
-        likeliest = (movie["probs"][frame].argmax(0).astype(np.uint8) for frame in frames)
-        labels = (from_target(each, target, scale_um) for each in likeliest)
+        decided = (likeliest(movie["probs"][frame]) for frame in frames)
+        labels = (from_target(each, target, scale_um) for each in decided)
     return map(movie.grid.labels_in_source, labels)
 
 

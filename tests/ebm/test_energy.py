@@ -6,6 +6,7 @@ from cellpheno import classes
 from cellpheno.ebm import energy
 from cellpheno.ebm.clean import Cleaner, with_margin
 from cellpheno.ebm.train import margin_loss
+from cellpheno.labels.decide import likeliest, pooled
 from cellpheno.labels.score import PixelScore
 from cellpheno.stages.train import labelled_probs
 from cellpheno.store.models import read_model
@@ -26,6 +27,11 @@ def test_the_margin_loss_takes_the_best_wrong_answer():
     assert loss.item() == pytest.approx(2 + 20 * np.exp(-1))
 
 
+def test_doubt_between_nucleus_and_spindle_does_not_make_cytoplasm():
+    probs = np.array([0, 0, 100, 0, 80, 75], np.uint8)[:, None]
+    assert (probs.argmax(0), likeliest(probs)) == (classes.CYTOPLASM, classes.NUCLEUS)
+
+
 def test_the_incremental_energy_is_exact():
     generator = torch.Generator().manual_seed(0)
     patches = torch.randint(classes.COUNT, (50, 9, 9), generator=generator, dtype=torch.uint8)
@@ -43,14 +49,13 @@ def test_descent_lowers_the_energy(seed):
     probs = (
         np.random.default_rng(seed).dirichlet([1] * 6, (14, 17)).transpose(2, 0, 1) * 255
     ).astype(np.uint8)
-    start, (end,) = probs.argmax(0), Cleaner(MODEL, CPU).clean([probs])
+    odds = pooled(probs)
+    start, (end,) = odds.argmax(0), Cleaner(MODEL, CPU).clean([probs])
 
     def total(labels):
         padded = with_margin(torch.tensor(start, dtype=torch.uint8)[None])
         padded[0, 4:-4, 4:-4] = torch.tensor(labels)
-        costs = energy.surprise(
-            torch.tensor(np.take_along_axis(probs, labels[None].astype(int), 0))
-        )
+        costs = energy.surprise(torch.tensor(np.take_along_axis(odds, labels[None].astype(int), 0)))
         credit = MODEL.settings["wall_credit"] * (labels == classes.WALL).sum()
         return (
             MODEL.settings["association"] * costs.sum()

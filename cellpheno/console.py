@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from cellpheno.budget import Budget
+
 Item = TypeVar("Item")
 
 
@@ -46,3 +48,14 @@ def counted(items: Iterable[Item], task: str, total: int | None = None) -> Itera
         for done, item in enumerate(items, start=1):
             yield item
             show(done, str(done))
+
+
+def shown_losses(losses: Iterator[float], budget: Budget, task: str) -> Iterator[float]:
+    """A training run's losses, under a bar, and then a line that sums it up."""
+    recent = 0.0
+    with progress_bar(task, 1.0) as show:
+        for count, loss in enumerate(losses, start=1):
+            recent += (loss - recent) / min(count, 50)
+            show(budget.progress, f"step {budget.steps_done}, loss {recent:.3f}")
+            yield loss
+    say(f"{task}: {budget.steps_done} steps in {budget.seconds_done:.0f} s, loss {recent:.3f}")

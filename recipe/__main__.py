@@ -10,7 +10,8 @@ from cellpheno.cli import options as o
 from cellpheno.convnet.apply import Labeller
 from cellpheno.convnet.train import new_model
 from cellpheno.preprocess.method import Preprocessing
-from cellpheno.stages.train import train_convnet, train_ebm
+from cellpheno.stages.train import train_convnet
+from cellpheno.stages.train_ebm import train_ebm
 from cellpheno.store.models import BUNDLED, read_model
 from recipe.examples import SIMULATED_FRAMES, simulated_examples, training_mix
 

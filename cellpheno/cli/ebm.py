@@ -24,7 +24,7 @@ def clean(
 
     Example: cellpheno ebm clean probs.h5 -o classes.h5
     """
-    from cellpheno.stages.infer import Clean
+    from cellpheno.stages.clean import Clean
     from cellpheno.store.models import read_model
     from cellpheno.store.movie import extending
 
@@ -53,7 +53,7 @@ def train(
     Example: cellpheno convnet apply labelled.h5 | cellpheno ebm train -o ebm.h5
     """
     from cellpheno.budget import Budget
-    from cellpheno.stages.train import labelled_probs, train_ebm
+    from cellpheno.stages.train_ebm import labelled_probs, train_ebm
     from cellpheno.store.movie import reading_movie
 
     paths = sources or [o.STREAM]

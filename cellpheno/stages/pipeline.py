@@ -3,9 +3,10 @@
 from cellpheno.compute import use_device
 from cellpheno.errors import UsageError
 from cellpheno.measure.tables import Tables
+from cellpheno.stages.clean import Clean
 from cellpheno.stages.extract import extract
 from cellpheno.stages.fit import fit
-from cellpheno.stages.infer import Apply, Clean
+from cellpheno.stages.infer import Apply
 from cellpheno.stages.job import Engine, Job
 from cellpheno.stages.measure import measure_and_store
 from cellpheno.store.container import blaming, set_attributes

@@ -1,7 +1,7 @@
 """Labelled files to models."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,19 +10,18 @@ import torch
 
 from cellpheno.arrays import Array
 from cellpheno.budget import Budget
-from cellpheno.console import progress_bar, say
+from cellpheno.console import say, shown_losses
 from cellpheno.convnet import train as convnet
 from cellpheno.convnet.adapt import score_frames
 from cellpheno.convnet.augment import Examples
-from cellpheno.ebm import train as ebm
 from cellpheno.errors import ContentError, DataError
 from cellpheno.labels.targets import Target
 from cellpheno.model import Model, digest
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.movie import survey
-from cellpheno.store.container import blaming, claim_file, name_of
+from cellpheno.store.container import claim_file, name_of
 from cellpheno.store.models import read_model, write_model
-from cellpheno.store.movie import MovieFile, reading_movie
+from cellpheno.store.movie import reading_movie
 from cellpheno.store.output import Output
 
 CHECKPOINT_EVERY_S = 30.0
@@ -78,7 +77,7 @@ def train_convnet(
             start = _resumed(path, start)
     training = convnet.Training(start, budget, device)
     last_saved = time.monotonic()
-    for _ in _shown(training.steps(sources), budget, "convnet train"):
+    for _ in shown_losses(training.steps(sources), budget, "convnet train"):
         if saved and time.monotonic() - last_saved > CHECKPOINT_EVERY_S:
             write_model(saved, training.checkpoint(), **details)
             last_saved = time.monotonic()
@@ -112,41 +111,3 @@ def _resumed(path: Path, start: Model) -> Model:
             raise DataError(f"{path}: its run had other {key}; leave out --resume to start afresh")
     say(f"{path}: going on from step {checkpoint.settings['steps']}")
     return checkpoint
-
-
-def train_ebm(
-    examples: list[tuple[Array, Array]],
-    budget: Budget,
-    device: torch.device,
-    output: Output,
-    seed: int,
-    **details: Any,
-) -> None:
-    with blaming("the training files"):
-        training = ebm.Training(examples, budget, device, seed)
-    budget.resume(0, 0)
-    for _ in _shown(training.steps(), budget, "ebm train"):
-        pass
-    write_model(output, training.model(), device=device, **details)
-
-
-def labelled_probs(movie: MovieFile) -> list[tuple[Array, Array]]:
-    """Each labelled frame's probabilities and truth, on the working grid."""
-    targets = [movie.attributes(name)["target"] for name in ("probs", "truth")]
-    if targets[0] != targets[1]:
-        raise ContentError(
-            f"its network learned {targets[0]} targets and its truth is {targets[1]}; "
-            f"label it with --target {targets[0]}"
-        )
-    grid, frames = movie.grid, movie["truth_frames"][()]
-    return [(movie["probs"][t], grid.resample_labels(movie["truth"][t])) for t in frames]
-
-
-def _shown(losses: Iterator[float], budget: Budget, task: str) -> Iterator[float]:
-    recent = 0.0
-    with progress_bar(task, 1.0) as show:
-        for count, loss in enumerate(losses, start=1):
-            recent += (loss - recent) / min(count, 50)
-            show(budget.progress, f"step {budget.steps_done}, loss {recent:.3f}")
-            yield loss
-    say(f"{task}: {budget.steps_done} steps in {budget.seconds_done:.0f} s, loss {recent:.3f}")

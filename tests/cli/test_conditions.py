@@ -127,7 +127,7 @@ def test_blank_saturated_and_blurred_frames_are_left_out(analyse, frames, clean)
 def test_a_movie_out_of_focus_gives_a_status_and_no_numbers(analyse, frames, sigma_um):
     blurred = np.array([cv2.GaussianBlur(frame, (0, 0), sigma_um / 0.25) for frame in frames[::8]])
     (row,), events, objects = analyse(blurred, interval_s=160)
-    assert row["status"] in ("low_confidence", "no_embryo")
+    assert row["status"].split(";")[0] in ("low_confidence", "no_embryo")
     assert (row["verdict"], row["length_um"], events, objects) == ("undetermined", "", {}, [])
 
 

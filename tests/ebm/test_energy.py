@@ -8,7 +8,7 @@ from cellpheno.ebm.clean import Cleaner, with_margin
 from cellpheno.ebm.train import margin_loss
 from cellpheno.labels.decide import likeliest, pooled
 from cellpheno.labels.score import PixelScore
-from cellpheno.stages.train import labelled_probs
+from cellpheno.stages.train_ebm import labelled_probs
 from cellpheno.store.models import read_model
 from cellpheno.store.movie import reading_movie
 from tests.helpers import cellpheno

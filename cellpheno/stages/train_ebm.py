@@ -1,0 +1,43 @@
+"""Files with /probs and /truth to an EBM."""
+
+from typing import Any
+
+import torch
+
+from cellpheno.arrays import Array
+from cellpheno.budget import Budget
+from cellpheno.console import shown_losses
+from cellpheno.ebm import train as ebm
+from cellpheno.errors import ContentError
+from cellpheno.store.container import blaming
+from cellpheno.store.models import write_model
+from cellpheno.store.movie import MovieFile
+from cellpheno.store.output import Output
+
+
+def train_ebm(
+    examples: list[tuple[Array, Array]],
+    budget: Budget,
+    device: torch.device,
+    output: Output,
+    seed: int,
+    **details: Any,
+) -> None:
+    with blaming("the training files"):
+        training = ebm.Training(examples, budget, device, seed)
+    budget.resume(0, 0)
+    for _ in shown_losses(training.steps(), budget, "ebm train"):
+        pass
+    write_model(output, training.model(), device=device, **details)
+
+
+def labelled_probs(movie: MovieFile) -> list[tuple[Array, Array]]:
+    """Each labelled frame's probabilities and truth, on the working grid."""
+    targets = [movie.attributes(name)["target"] for name in ("probs", "truth")]
+    if targets[0] != targets[1]:
+        raise ContentError(
+            f"its network learned {targets[0]} targets and its truth is {targets[1]}; "
+            f"label it with --target {targets[0]}"
+        )
+    grid, frames = movie.grid, movie["truth_frames"][()]
+    return [(movie["probs"][t], grid.resample_labels(movie["truth"][t])) for t in frames]

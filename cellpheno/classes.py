@@ -12,6 +12,7 @@ UNLABELLED: Final = 255
 
 NAMES: Final = ("outside", "wall", "cytoplasm", "membrane", "nucleus", "spindle")
 COUNT: Final = len(NAMES)
+THESIS_COUNT: Final = 5
 # The classes of a three-class mask.
 GROUPS: Final = {
     "outside": (OUTSIDE,),

@@ -4,13 +4,12 @@
 
 u_k is the k-th linear constraint on the one-hot labels of a 5 x 5 window, and g its price.
 Any smoothness term wears thin lines away, and the credit β makes up for that.
+The thesis's own first term is λ T(M1, M2, Y), from a table of counts.
 """
 
 import torch
 from torch import Tensor
 from torch.nn import functional
-
-from cellpheno import classes
 
 CONSTRAINTS = 40
 WINDOW = 5
@@ -31,7 +30,7 @@ def surprise(probs: Tensor) -> Tensor:
 
 def constraint_energy(labels: Tensor, kernels: Tensor, biases: Tensor) -> Tensor:
     """The second term for each of N label images (N, Y, X), over the windows that fit in it."""
-    one_hot = functional.one_hot(labels.long(), classes.COUNT).permute(0, 3, 1, 2).float()
+    one_hot = functional.one_hot(labels.long(), kernels.shape[1]).permute(0, 3, 1, 2).float()
     return price(functional.conv2d(one_hot, kernels, biases)).sum((1, 2, 3))
 
 
@@ -43,10 +42,10 @@ class Increments:
     """
 
     def __init__(self, kernels: Tensor, biases: Tensor) -> None:
-        device = kernels.device
-        self.places = classes.COUNT ** torch.arange(WINDOW, device=device)
-        forms = torch.arange(classes.COUNT**WINDOW, device=device)
-        rows = functional.one_hot(forms[:, None] // self.places % classes.COUNT).float()
+        device, self.count = kernels.device, kernels.shape[1]
+        self.places = self.count ** torch.arange(WINDOW, device=device)
+        forms = torch.arange(self.count**WINDOW, device=device)
+        rows = functional.one_hot(forms[:, None] // self.places % self.count).float()
         shares = torch.einsum("fxc,kcyx->yfk", rows, kernels) + biases / WINDOW
         self.shares = shares.reshape(-1, len(kernels)).contiguous()
         self.first_of_row = torch.arange(WINDOW, device=device) * len(forms)
@@ -55,12 +54,12 @@ class Increments:
         self.change = (centre[None] - centre[:, None]).flatten(0, 1)
 
     def of(self, patches: Tensor, new: Tensor) -> Tensor:
-        """For patches (N, 9, 9), the change if each one's centre took its `new` label."""
+        """For patches (N, 9, 9), the change if each one's centre took each `new` label (N, K)."""
         forms = (patches.unfold(2, WINDOW, 1) * self.places).sum(-1)
         rows = (forms.unfold(1, WINDOW, 1) + self.first_of_row).reshape(-1, WINDOW)
         before = functional.embedding_bag(rows, self.shares, mode="sum").view(len(patches), -1)
-        old = patches[:, REACH, REACH].long()
-        after = self.change.index_select(0, old * classes.COUNT + new).add_(before)
+        pairs = patches[:, REACH, REACH, None].long() * self.count + new
+        after = functional.embedding(pairs, self.change).add_(before[:, None])
         # The price is 1 − 1 / (1 + u²), and the ones cancel.
-        kept, changed = (u.square_().add_(1).reciprocal_().sum(1) for u in (before, after))
-        return kept - changed
+        kept, changed = (u.square_().add_(1).reciprocal_().sum(-1) for u in (before, after))
+        return kept[:, None] - changed

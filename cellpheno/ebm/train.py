@@ -1,7 +1,6 @@
 """The `ebm train` stage: learn the constraints by the thesis's margin loss (4.1)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -12,7 +11,8 @@ from torch import Tensor
 from cellpheno import classes
 from cellpheno.arrays import Array, spread
 from cellpheno.budget import Budget
-from cellpheno.ebm.clean import SURE, Cleaner
+from cellpheno.ebm.association import SURE
+from cellpheno.ebm.clean import Cleaner
 from cellpheno.ebm.energy import CONSTRAINTS, PATCH, REACH, WINDOW, constraint_energy
 from cellpheno.errors import ContentError
 from cellpheno.labels.decide import likeliest, pooled
@@ -39,6 +39,8 @@ def margin_loss(right: Tensor, wrong: Tensor) -> Tensor:
 class Training:
     """A run on frames of probabilities (class, Y, X) and their truth (Y, X)."""
 
+    count = classes.COUNT
+
     def __init__(
         self,
         examples: Sequence[tuple[Array, Array]],
@@ -48,24 +50,33 @@ class Training:
     ) -> None:
         self.examples, self.budget, self.device, self.seed = examples, budget, device, seed
         self.rng = np.random.default_rng(seed)
-        start = self.rng.normal(0, 0.05, (CONSTRAINTS, classes.COUNT, WINDOW, WINDOW))
+        start = self.rng.normal(0, 0.05, (CONSTRAINTS, self.count, WINDOW, WINDOW))
         self.kernels = torch.tensor(start, dtype=torch.float32, device=device, requires_grad=True)
         self.biases = torch.zeros(CONSTRAINTS, device=device, requires_grad=True)
-        share = PATCHES // len(examples) + 1
-        patches = np.concatenate([_patches(*pair, share, self.rng) for pair in examples])
-        if not len(patches):
+        self.tuning = [examples[index] for index in spread(len(examples), TUNING_FRAMES)]
+        self.patches, self.offsets = self.answers()
+        if not len(self.patches):
             raise ContentError("the network is in doubt at no labelled pixel; label more frames")
-        self.patches = torch.from_numpy(patches).to(device)
+
+    def answers(self) -> tuple[Array, Array]:
+        """Patches (N, answers, 9, 9), the right one first, and the fixed part of each energy."""
+        share = PATCHES // len(self.examples) + 1
+        patches = np.concatenate([_patches(*pair, share, self.rng) for pair in self.examples])
+        return patches, np.zeros(patches.shape[:2], np.float32)
 
     def steps(self) -> Iterator[float]:
         """Train until the budget is spent, yielding each step's loss."""
         optimizer = torch.optim.Adam([self.kernels, self.biases])
         while (progress := self.budget.progress) < 1:
-            batch = self.patches[torch.from_numpy(self.rng.integers(len(self.patches), size=BATCH))]
+            chosen = self.rng.integers(len(self.patches), size=BATCH)
+            batch, offsets = (
+                torch.from_numpy(each[chosen]).to(self.device)
+                for each in (self.patches, self.offsets)
+            )
             batch = batch.rot90(self.budget.steps_done % 4, (2, 3))
             batch = batch.flip(3) if self.budget.steps_done % 8 < 4 else batch
             energies = constraint_energy(batch.flatten(0, 1), self.kernels, self.biases)
-            right, *wrong = energies.view(BATCH, -1).T
+            right, *wrong = (energies.view(BATCH, -1) + offsets).T
             loss = margin_loss(right, torch.stack(wrong))
             optimizer.zero_grad()
             torch.autograd.backward(loss)
@@ -74,26 +85,32 @@ class Training:
             self.budget.steps_done += 1
             yield loss.item()
 
-    def model(self) -> Model:
-        """The model, with the λ and β that leave fewest specks and lower neither IoU nor recall."""
+    def model_with(self, **settings: float | str) -> Model:
         weights = {"kernels": self.kernels, "biases": self.biases}
         arrays = {name: value.detach().cpu().numpy() for name, value in weights.items()}
-        settings = {"seed": self.seed, "steps": self.budget.steps_done}
-        frames = [self.examples[index] for index in spread(len(self.examples), TUNING_FRAMES)]
-        plain = PixelScore.of((likeliest(probs), truth) for probs, truth in frames)
-        best, fewest = None, np.inf
+        return Model(
+            "ebm", {"seed": self.seed, "steps": self.budget.steps_done, **settings}, arrays
+        )
+
+    def score(self, model: Model) -> PixelScore:
+        cleaner = Cleaner(model, self.device)
+        return PixelScore.of((next(cleaner.clean([given])), truth) for given, truth in self.tuning)
+
+    def model(self) -> Model:
+        """The model, with the λ and β that leave fewest specks and lower neither IoU nor recall."""
+        plain = PixelScore.of((likeliest(probs), truth) for probs, truth in self.tuning)
+        best, fewest = self.model_with(**GENTLEST), np.inf
         for association, credit in product(ASSOCIATIONS, WALL_CREDITS):
-            model = Model(
-                "ebm", settings | {"association": association, "wall_credit": credit}, arrays
-            )
-            cleaner = Cleaner(model, self.device)
-            score = PixelScore.of((next(cleaner.clean([p])), truth) for p, truth in frames)
-            harms = score.mean_iou < plain.mean_iou or score.recall(classes.WALL) < plain.recall(
-                classes.WALL
-            )
-            if not harms and score.specks < (1 - WORTH) * fewest:
+            model = self.model_with(association=association, wall_credit=credit)
+            score = self.score(model)
+            wears = score.recall(classes.WALL) < plain.recall(classes.WALL)
+            if (
+                score.mean_iou >= plain.mean_iou
+                and not wears
+                and score.specks < (1 - WORTH) * fewest
+            ):
                 best, fewest = model, score.specks
-        return best or replace(model, settings=settings | GENTLEST)
+        return best
 
 
 def _patches(probs: Array, truth: Array, count: int, rng: np.random.Generator) -> Array:

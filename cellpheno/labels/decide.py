@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cellpheno.arrays import Array
-from cellpheno.classes import GROUPS
+from cellpheno.classes import GROUPS, THESIS_COUNT
 
 
 def pooled(probs: Any) -> Any:
@@ -28,4 +28,11 @@ def pooled(probs: Any) -> Any:
 
 def likeliest(probs: Array) -> Array:
     """The class of each pixel of probabilities (class, ...)."""
-    return np.asarray(pooled(probs.astype(np.float32)).argmax(0), np.uint8)
+    return np.asarray(pooled(with_all_classes(probs).astype(np.float32)).argmax(0), np.uint8)
+
+
+def with_all_classes(probs: Array) -> Array:
+    """A five-class network's probabilities (class, Y, X), with none for a spindle."""
+    if len(probs) != THESIS_COUNT:
+        return probs
+    return np.concatenate([probs, np.zeros_like(probs[:1])])

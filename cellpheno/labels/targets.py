@@ -10,6 +10,7 @@ from cellpheno.morphology import dilate
 
 Target = Literal["plain", "m1", "m2"]
 
+BOTH = "m1+m2"  # what /classes is said to come from when two networks made it
 WIDENING_UM = 0.25  # with the boundary itself, three pixels of the working grid
 # Each boundary, and what lies outside and inside it.
 BOUNDARIES = (
@@ -29,7 +30,7 @@ def to_target(truth: Array, target: Target, pixel_size_um: float) -> Array:
     return changed
 
 
-def from_target(labels: Array, target: Target, pixel_size_um: float) -> Array:
+def from_target(labels: Array, target: str, pixel_size_um: float) -> Array:
     """Labels whose boundaries lie inside their object, from a network trained on `target`."""
     if target != "m1":
         return labels
@@ -37,6 +38,11 @@ def from_target(labels: Array, target: Target, pixel_size_um: float) -> Array:
     for boundary, outer, _ in BOUNDARIES:
         narrowed[(labels == boundary) & dilate(labels == outer, _reach(pixel_size_um))] = outer
     return narrowed
+
+
+def in_thesis_classes(truth: Array) -> Array:
+    """The thesis has no spindle. Like a nucleus, it is free of granules."""
+    return np.where(truth == classes.SPINDLE, np.uint8(classes.NUCLEUS), truth)
 
 
 def _reach(pixel_size_um: float) -> float:

@@ -7,8 +7,12 @@ import torch
 from cellpheno.arrays import Array
 from cellpheno.budget import Budget
 from cellpheno.console import shown_losses
-from cellpheno.ebm import train as ebm
+from cellpheno.ebm.train import Training
+from cellpheno.ebm.train_pair import PairTraining
 from cellpheno.errors import ContentError
+from cellpheno.labels.decide import with_all_classes
+from cellpheno.labels.targets import from_target, in_thesis_classes
+from cellpheno.stages.clean import label_pairs
 from cellpheno.store.container import blaming
 from cellpheno.store.models import write_model
 from cellpheno.store.movie import MovieFile
@@ -21,10 +25,12 @@ def train_ebm(
     device: torch.device,
     output: Output,
     seed: int,
+    *,
+    pair: bool = False,
     **details: Any,
 ) -> None:
     with blaming("the training files"):
-        training = ebm.Training(examples, budget, device, seed)
+        training = (PairTraining if pair else Training)(examples, budget, device, seed)
     budget.resume(0, 0)
     for _ in shown_losses(training.steps(), budget, "ebm train"):
         pass
@@ -40,4 +46,17 @@ def labelled_probs(movie: MovieFile) -> list[tuple[Array, Array]]:
             f"label it with --target {targets[0]}"
         )
     grid, frames = movie.grid, movie["truth_frames"][()]
-    return [(movie["probs"][t], grid.resample_labels(movie["truth"][t])) for t in frames]
+    return [
+        (with_all_classes(movie["probs"][t]), grid.resample_labels(movie["truth"][t]))
+        for t in frames
+    ]
+
+
+def labelled_pairs(movie: MovieFile) -> list[tuple[Array, Array]]:
+    """Each labelled frame's M1 and M2 labels, and its truth with boundaries as they were drawn."""
+    grid, frames = movie.grid, movie["truth_frames"][()]
+    if (target := movie.attributes("truth")["target"]) == "m2":
+        raise ContentError("its truth is m2, which has no walls; label it without --target")
+    truths = (from_target(movie["truth"][t], target, grid.pixel_size_um) for t in frames)
+    working = (in_thesis_classes(grid.resample_labels(truth)) for truth in truths)
+    return list(zip(label_pairs(movie, frames), working, strict=True))

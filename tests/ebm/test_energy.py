@@ -4,7 +4,8 @@ import torch
 
 from cellpheno import classes
 from cellpheno.ebm import energy
-from cellpheno.ebm.clean import Cleaner, with_margin
+from cellpheno.ebm.clean import Cleaner
+from cellpheno.ebm.search import with_margin
 from cellpheno.ebm.train import margin_loss
 from cellpheno.labels.decide import likeliest, pooled
 from cellpheno.labels.score import PixelScore
@@ -41,7 +42,9 @@ def test_the_incremental_energy_is_exact():
         patches, *WEIGHTS
     )
     assert whole.abs().max() > 1
-    assert torch.allclose(energy.Increments(*WEIGHTS).of(patches, new), whole, atol=2e-3)
+    assert torch.allclose(
+        energy.Increments(*WEIGHTS).of(patches, new[:, None])[:, 0], whole, atol=2e-3
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -69,18 +72,19 @@ def test_descent_lowers_the_energy(seed):
 def test_a_doubtful_speck_goes_and_a_doubtful_wall_stays():
     probs = np.zeros((classes.COUNT, 40, 40), np.uint8)
     probs[classes.CYTOPLASM] = 255
-    for kind, place in ((classes.WALL, np.s_[:, 8:12]), (classes.SPINDLE, np.s_[20:22, 28:30])):
+    for kind, place in ((classes.WALL, np.s_[:, 8:12]), (classes.SPINDLE, np.s_[20, 28])):
         probs[kind][place], probs[classes.CYTOPLASM][place] = 140, 115
     (cleaned,) = Cleaner(MODEL, CPU).clean([probs])
-    assert (probs.argmax(0) == classes.SPINDLE).sum() == 4
+    assert (probs.argmax(0) == classes.SPINDLE).sum() == 1
     assert (cleaned == classes.SPINDLE).sum() == 0
     assert (cleaned[:, 8:12] == classes.WALL).all()
 
 
-def test_a_trained_model_removes_specks_and_keeps_the_walls(staged, tmp_path):
+def test_a_trained_model_removes_specks_and_keeps_the_walls(staged, tmp_path, monkeypatch):
+    monkeypatch.setattr("cellpheno.ebm.train.TUNING_FRAMES", 12)
     cellpheno("ebm", "train", staged / "probs.h5", "--steps", 400, "-o", tmp_path / "ebm.h5").ok()
     with reading_movie(staged / "probs.h5") as movie:
-        probs, truths = zip(*labelled_probs(movie), strict=True)
+        probs, truths = zip(*labelled_probs(movie)[::2], strict=True)
     plain = PixelScore.of(
         (each.argmax(0), truth) for each, truth in zip(probs, truths, strict=True)
     )

@@ -1,0 +1,65 @@
+"""What ties the labels to the networks: one's probabilities, or the thesis's table on two."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from cellpheno import classes
+from cellpheno.arrays import Array
+from cellpheno.ebm.energy import surprise
+from cellpheno.ebm.search import Choices
+from cellpheno.labels.decide import pooled
+
+SURE = 204  # in 255ths: a site that the network gives 80% or more keeps its label
+
+
+def doubts(probs: Tensor, association: float, wall_credit: float) -> Choices:
+    """Of probabilities (N, class, Y, X): each doubtful site has the two likeliest classes."""
+    first, highest = _likeliest(probs)
+    frame, y, x = (highest < SURE).nonzero(as_tuple=True)
+    odds = pooled(probs[frame, :, y, x].T.float()).T.contiguous()
+    held = odds.argmax(1, keepdim=True)
+    first[frame, y, x] = held[:, 0].to(first.dtype)
+    labels = torch.cat([held, odds.scatter(1, held, -1).argmax(1, keepdim=True)], 1)
+    costs = association * surprise(odds)
+    costs[:, classes.WALL] -= wall_credit
+    return Choices(first, (frame, y, x), labels, costs.gather(1, labels))
+
+
+def disagreements(pairs: Tensor, table: Tensor, start: int) -> Choices:
+    """Of M1's and M2's labels (N, 2, Y, X): where they differ, a site may have any class."""
+    frame, y, x = (pairs[:, 0] != pairs[:, 1]).nonzero(as_tuple=True)
+    said = pairs[frame, :, y, x].long()
+    labels = (said[:, start, None] + torch.arange(len(table), device=pairs.device)) % len(table)
+    costs = table[said[:, 0], said[:, 1]].gather(1, labels)
+    return Choices(pairs[:, start], (frame, y, x), labels, costs)
+
+
+def count_table(examples: Iterable[tuple[Array, Array]]) -> Array:
+    """T(i, j, k) = −log C(i, j, k), where C counts M1 saying i, M2 j, and the truth k.
+
+    Each count starts at one. Each (i, j) is shifted, which changes no choice, so that
+    T(i, i, i) = 0 and elsewhere the commonest truth has 0.
+    """
+    shape = (classes.THESIS_COUNT,) * 3
+    counts = np.ones(shape)
+    for pair, truth in examples:
+        known = truth != classes.UNLABELLED
+        cells = np.ravel_multi_index((*pair[:, known], truth[known]), shape)
+        counts += np.bincount(cells, minlength=counts.size).reshape(shape)
+    free, same = counts.max(2), np.arange(len(counts))
+    free[same, same] = counts[same, same, same]
+    return np.asarray(np.log(free[..., None] / counts), np.float32)
+
+
+def _likeliest(probs: Tensor) -> tuple[Tensor, Tensor]:
+    """The first class of highest probability, and that probability. `argmax` is far slower."""
+    highest = probs.amax(1)
+    first = torch.zeros_like(highest)
+    below = torch.ones_like(highest, dtype=torch.bool)
+    for index in range(probs.shape[1] - 1):
+        below &= probs[:, index] < highest
+        first += below
+    return first, highest

@@ -1,0 +1,84 @@
+"""Lowering the energy site by site: greedy descent, and annealed Gibbs sampling before it."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from cellpheno.ebm.energy import PATCH, REACH, WINDOW, Increments
+
+MOST_SWEEPS = 12
+MOST_ALIKE = 4  # of 8 neighbours; on a straight edge a site has 5, and needs no second look
+# A lone site of the wrong class costs 10 to 20, so even the first is cool enough to keep objects.
+TEMPERATURES = [4 * 0.85**sweep for sweep in range(24)]
+
+
+@dataclass
+class Choices:
+    """Label images to start from, the sites that may change, and what each may change to."""
+
+    start: Tensor  # (N, Y, X)
+    sites: tuple[Tensor, ...]  # frame, y and x
+    labels: Tensor  # (sites, choices); the first is the one that the site starts with
+    costs: Tensor  # the association term of each
+
+
+class Search:
+    """Sites five apart share no window, so each of 25 lattices of them can move at once."""
+
+    def __init__(self, choices: Choices, increments: Increments) -> None:
+        self.increments, self.labels, self.costs = increments, choices.labels, choices.costs
+        self.images = with_margin(choices.start)
+        self.flat = self.images.view(-1)
+        (frame, y, x), (height, width) = choices.sites, self.images.shape[1:]
+        self.site = (frame * height + y + REACH) * width + x + REACH
+        self.lattice = y % WINDOW * WINDOW + x % WINDOW
+        steps = torch.arange(-REACH, REACH + 1, device=y.device)
+        self.patch = steps[:, None] * width + steps
+        self.ring = self.patch[REACH - 1 : REACH + 2, REACH - 1 : REACH + 2].flatten()
+
+    @property
+    def result(self) -> Tensor:
+        return self.images[:, REACH:-REACH, REACH:-REACH]
+
+    def anneal(self, generator: torch.Generator) -> None:
+        """The least of E − T · Gumbel noise is a draw from exp(−E / T)."""
+        for temperature in TEMPERATURES:
+            noise = torch.empty(self.costs.shape).exponential_(generator=generator).log_()
+            everywhere = torch.arange(len(self.site), device=self.site.device)
+            self.sweep(everywhere, temperature * noise.to(self.costs.device))
+
+    def descend(self, *, spare_edges: bool) -> None:
+        """Each sweep goes back only to the sites next to a change."""
+        stirred = torch.ones_like(self.flat, dtype=torch.bool)
+        for _ in range(MOST_SWEEPS):
+            due = stirred[self.site].nonzero()[:, 0]
+            if spare_edges:
+                around = self.flat[self.site[due, None] + self.ring]
+                due = due[(around == self.labels[due, :1]).sum(1) - 1 <= MOST_ALIKE]
+            if not len(due):
+                break
+            stirred.zero_()
+            stirred[self.site[self.sweep(due), None] + self.ring] = True
+
+    def sweep(self, due: Tensor, noise: Tensor | None = None) -> Tensor:
+        """Give each of these sites its best label, the others held. Returns those that moved."""
+        lattice, moves = self.lattice[due], [due[:0]]
+        groups = torch.split(due[lattice.argsort(stable=True)], lattice.bincount().tolist())
+        for group in filter(len, groups):
+            patches = self.flat[self.site[group, None] + self.patch.flatten()]
+            energies = self.costs[group] + (0 if noise is None else noise[group])
+            rivals = self.labels[group, 1:]
+            energies[:, 1:] += self.increments.of(patches.view(-1, PATCH, PATCH), rivals)
+            best = energies.argmin(1)
+            moved, best = group[best > 0], best[best > 0]
+            for table in (self.labels, self.costs):
+                table[moved, 0], table[moved, best] = table[moved, best], table[moved, 0]
+            self.flat[self.site[moved]] = self.labels[moved, 0].to(self.flat.dtype)
+            moves.append(moved)
+        return torch.cat(moves)
+
+
+def with_margin(labels: Tensor) -> Tensor:
+    """Label images (N, Y, X) with their edges repeated, so that a border site has 25 windows."""
+    return torch.nn.functional.pad(labels[:, None], (REACH,) * 4, "replicate")[:, 0].contiguous()

@@ -6,6 +6,7 @@ M step: the control points minimise Σ weight · |point − expected edge|² plu
 Where a wall has a gap the weights vanish, and stiffness carries the outline across.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 import cv2
@@ -33,12 +34,24 @@ def edge_map(inside: Array, line: Array) -> Array:
 
 def fit_outlines(starts: list[Array], edges: Array, controls: int) -> Array:
     """Curves (N, points, 2) that start from pixel contours and settle on the edges nearby."""
+    points = spline_along(starts, controls)
+    # A contour runs through the centres of the outer pixels.
+    return settle(points + 0.5 * normals_of(points), edges)
+
+
+def spline_along(outlines: Sequence[Array], controls: int) -> Array:
+    """Smooth curves (N, points, 2) that follow closed polygons."""
     basis, bending = _matrices(controls)
-    points = np.stack([_resampled(contour, len(basis)) for contour in starts])
-    points = basis @ np.linalg.solve(basis.T @ basis + 10 * bending, basis.T @ points)
-    points += 0.5 * _normals(points)  # a contour runs through the centres of the outer pixels
+    points = np.stack([resampled(outline, len(basis)) for outline in outlines])
+    curves: Array = basis @ np.linalg.solve(basis.T @ basis + 10 * bending, basis.T @ points)
+    return curves
+
+
+def settle(points: Array, edges: Array) -> Array:
+    """The curves of `spline_along`, moved by EM onto the edges within a few pixels."""
+    basis, bending = _matrices(points.shape[1] // POINTS_A_CONTROL)
     for spread in SPREADS:
-        normals = _normals(points)
+        normals = normals_of(points)
         places = points[:, :, None] + OFFSETS[:, None] * normals[:, :, None]
         seen = sample(edges, places.reshape(-1, len(OFFSETS), 2)).reshape(places.shape[:3])
         odds = seen * np.exp(-0.5 * (OFFSETS / spread) ** 2)
@@ -47,6 +60,13 @@ def fit_outlines(starts: list[Array], edges: Array, controls: int) -> Array:
         weighted = basis.T * (1 + ANCHOR - NO_EDGE / total)[:, None]
         points = basis @ np.linalg.solve(weighted @ basis + bending, weighted @ targets)
     return points.astype(np.float32)
+
+
+def subdivide(controls: Array) -> Array:
+    """Twice as many control points of the same curve, to which they converge if it is repeated."""
+    before, after = np.roll(controls, 1, 0), np.roll(controls, -1, 0)
+    pairs = [(before + 6 * controls + after) / 8, (controls + after) / 2]
+    return np.stack(pairs, 1).reshape(-1, 2)
 
 
 @cache
@@ -60,15 +80,16 @@ def _matrices(controls: int) -> tuple[Array, Array]:
     return basis, STIFFNESS * second.T @ second
 
 
-def _resampled(contour: Array, count: int) -> Array:
+def resampled(contour: Array, count: int) -> Array:
+    """Points evenly spaced round a closed polygon."""
     closed = np.vstack([contour, contour[:1]])
     along = np.append(0, np.hypot(*np.diff(closed, axis=0).T).cumsum())
     at = np.linspace(0, along[-1], count, endpoint=False)
     return np.column_stack([np.interp(at, along, values) for values in closed.T])
 
 
-def _normals(points: Array) -> Array:
+def normals_of(points: Array) -> Array:
     """Outward, for curves that run as OpenCV's outer contours do."""
-    tangents = np.roll(points, -1, 1) - np.roll(points, 1, 1)
+    tangents = np.roll(points, -1, -2) - np.roll(points, 1, -2)
     normals: Array = tangents[..., ::-1] * (-1, 1)
     return normals / np.maximum(np.linalg.norm(normals, axis=-1, keepdims=True), 1e-9)  # type: ignore[no-any-return]

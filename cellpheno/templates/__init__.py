@@ -1,0 +1,1 @@
+"""The thesis's deformable templates (chapter 5), on arrays."""

@@ -30,6 +30,7 @@ def frame_status(course: Course, stages: list[str], confidence: Array) -> list[s
         for value in confidence.tolist()
     ]
     for index, view in enumerate(course.views):
+        faults[view.frame]["low_confidence"] |= index in course.doubted
         faults[view.frame] |= {
             "cut_by_edge": view.cut,
             "faint_wall": index in course.lineage.guessed,

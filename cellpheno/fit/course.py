@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from cellpheno.fit.nuclei import Track, track_nuclei
 from cellpheno.fit.pronuclei import Pronuclei, find_pronuclei
 from cellpheno.fit.series import between
 from cellpheno.fit.templates import Parts, decode_stages
+
+if TYPE_CHECKING:
+    from cellpheno.fit.outlines import Outline
 
 PAST_FOUR = "past_four_cells"
 FURROW_AFTER_S = 150.0  # from breakdown; by then a fifth cell may be forming out of the plane
@@ -34,6 +38,8 @@ class Course:
     tracks: list[Track]
     pronuclei: Pronuclei
     early_dents_um: Array  # of the one cell, in the views before its first mitosis
+    outlines: Sequence["Outline"] = ()  # where the method that found the cells drew them too
+    doubted: frozenset[int] = frozenset()  # the views that such a method fitted badly
 
     def stages(self) -> list[str]:
         nuclei = np.zeros(len(self.views), int)

@@ -1,6 +1,6 @@
 """The `fit` stage: every embryo of a movie, outlined and named."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -36,6 +36,8 @@ def fit_movie(
     grid: Grid,
     calibration: Calibration,
     anterior_px: tuple[float, float] | None = None,
+    *,
+    method: Callable[[Sequence[View]], Course] | None = None,
 ) -> list[Embryo]:
     """Fit each frame's `evidence.combine`. The working `images` show the shell and polar body."""
     times_s = calibration.ticks * (calibration.interval_s or ASSUMED_INTERVAL_S)
@@ -46,9 +48,10 @@ def fit_movie(
         confidence = np.zeros(len(times_s))
         confidence[[view.frame for view in views]] = [view.confidence for view in views]
         views = usable(views)
-        course, pace = (
-            (follow(views), 1) if calibration.interval_s else _follow_without_clock(views)
-        )
+        if method or calibration.interval_s:
+            course, pace = (method or follow)(views), 1.0
+        else:
+            course, pace = _follow_without_clock(views)
         embryos.append(
             _describe(
                 course, confidence, times_s * pace, coarse_grid(grid), pictures, anterior_px, labels
@@ -80,7 +83,8 @@ def _describe(
     anterior_px: tuple[float, float] | None,
     labels: dict[str, Iterator[int]],
 ) -> Embryo:
-    views, outlines, frame_count = course.views, outline_all(course), len(confidence)
+    views, frame_count = course.views, len(confidence)
+    outlines = list(course.outlines) or outline_all(course)
     surfaces: list[list[Array]] = [[] for _ in views]
     for outline in outlines:
         surfaces[outline.index].append(outline.points)

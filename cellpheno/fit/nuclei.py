@@ -1,6 +1,6 @@
 """Find the nuclei of each frame, keep touching ones apart, and join them into tracks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import cv2
@@ -56,9 +56,13 @@ class Track:
 
 
 def track_nuclei(
-    views: Sequence[View], labels: LabelSeries, dissolved: Sequence[set[int]]
+    views: Sequence[View],
+    labels: LabelSeries,
+    dissolved: Sequence[set[int]],
+    sight: Callable[[View, int, Array, list[Sighting]], Iterable[Sighting]] | None = None,
 ) -> list[Track]:
     """The lasting nuclei. `dissolved` has, for each view, the cells that can have none."""
+    sight = sight or _sight
     tracks: list[Track] = []
     live: list[Track] = []
     for index, view in enumerate(views):
@@ -76,7 +80,7 @@ def track_nuclei(
         before = [
             t.sightings[-1] for t in live if t.sightings[-1].index == index - 1 and _lasts(t, views)
         ]
-        found = [s for s in _sight(view, index, cells, before) if s.cell not in dissolved[index]]
+        found = [s for s in sight(view, index, cells, before) if s.cell not in dissolved[index]]
         new = [Track().add(sighting) for sighting in _extend(live, found, views)]
         live += new
         tracks += new

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from cellpheno.arrays import Array
 
+# The flag of an embryo fitted by templates, which see no spindle and no nucleus beyond their own.
+TEMPLATE_FIT = "template_fit"
+
 
 @dataclass
 class Part:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cellpheno import polygon
 from cellpheno.arrays import Array
-from cellpheno.fit.result import Part
+from cellpheno.fit.result import TEMPLATE_FIT, Part
 from cellpheno.fit.series import BRIEF_S, after_long_gap
 from cellpheno.measure.subject import Subject, median
 
@@ -137,6 +137,8 @@ def interphase_counts(subject: Subject, cell: str) -> dict[int, int]:
 
 def nucleus_count(subject: Subject, cell: str) -> float:
     """The most nuclei that show together for two minutes, and for a third of the frames."""
+    if TEMPLATE_FIT in subject.embryo.flags:
+        return nan
     counts = interphase_counts(subject, cell)
     steps_s = np.diff(subject.rough_s)
     needed = max(LASTING_S / np.median(steps_s) if len(steps_s) else np.inf, len(counts) / 3, 3)

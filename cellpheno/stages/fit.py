@@ -1,19 +1,21 @@
 """/classes and /probs to /fit."""
 
+from collections.abc import Iterable
 from itertools import repeat
 
-from cellpheno.arrays import each_frame
+from cellpheno.arrays import Array, each_frame
 from cellpheno.console import counted
 from cellpheno.errors import ContentError
 from cellpheno.fit.evidence import combine
 from cellpheno.fit.movie import fit_movie
+from cellpheno.fit.result import Embryo
 from cellpheno.store.fits import write_fit
 from cellpheno.store.movie import MovieFile
 from cellpheno.store.output import spool
 from cellpheno.store.scratch import Scratch
 
 
-def fit(movie: MovieFile, anterior_px: tuple[float, float] | None) -> None:
+def evidence_of(movie: MovieFile) -> Iterable[Array]:
     target = movie.attributes("classes" if "classes" in movie else "probs")["target"]
     if target == "m2":
         raise ContentError("its network learned m2 targets, which have no walls to fit cells to")
@@ -21,12 +23,19 @@ def fit(movie: MovieFile, anterior_px: tuple[float, float] | None) -> None:
         raise ContentError("its network learned m1 targets; `cellpheno ebm clean` narrows them")
     probs = each_frame(movie["probs"]) if "probs" in movie and target == "plain" else repeat(None)
     labels = each_frame(movie["classes"]) if "classes" in movie else repeat(None)
-    grid = movie.grid
-    evidence = counted(map(combine, probs, labels, repeat(grid.scale_um)), "fit", movie.frame_count)
-    images = movie.h5.get("image")
+    evidence = map(combine, probs, labels, repeat(movie.grid.scale_um))
+    return counted(evidence, "fit", movie.frame_count)
+
+
+def fit(movie: MovieFile, anterior_px: tuple[float, float] | None) -> None:
+    evidence, images, grid = evidence_of(movie), movie.h5.get("image"), movie.grid
     with spool() as file:
         embryos = fit_movie(Scratch(file, evidence), images, grid, movie.calibration, anterior_px)
-    if anterior_px and not any(embryo.anterior_cue == "given" for embryo in embryos):
-        raise ContentError("--anterior is near no embryo's tip; give source pixels, x first")
+    check_anterior(embryos, anterior_px)
     write_fit(movie, embryos)
     movie.record("fit", anterior_px=anterior_px)
+
+
+def check_anterior(embryos: list[Embryo], anterior_px: tuple[float, float] | None) -> None:
+    if anterior_px and not any(embryo.anterior_cue == "given" for embryo in embryos):
+        raise ContentError("--anterior is near no embryo's tip; give source pixels, x first")

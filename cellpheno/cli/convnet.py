@@ -11,6 +11,7 @@ from cellpheno.errors import UsageError
 
 app = typer.Typer(name="convnet", help="Give each pixel a probability for each class, into /probs.")
 DEFAULT_MINUTES, ADAPTING_MINUTES = 10, 1.5
+VOLUME_ARCHITECTURES = ("unet3d", "cn1", "cn2", "cn2+")
 
 
 @app.command()
@@ -25,10 +26,10 @@ def apply(
     threads: o.Threads = None,
     force: o.Force = False,
 ) -> None:
-    """Run a network on every frame.
+    """Run a network on every frame, or on a volume.
 
     A file that has no /image is first preprocessed as the model needs. One that was preprocessed
-    in another way is refused.
+    in another way is refused. The bundled network is for movies; a volume needs --model.
 
     Example: cellpheno convnet apply embryo.h5 -o probs.h5
     """
@@ -41,7 +42,7 @@ def apply(
     dataset = f"probs_{name}" if name else "probs"
     claimed = o.claim_file(output, [source, model], force)
     stage = Apply(read_model(model, "convnet"), o.use_torch(device, threads))
-    with extending(source, claimed, dataset) as movie:
+    with extending(source, claimed, dataset, stage.kinds) as movie:
         stage(movie, dataset)
 
 
@@ -49,7 +50,14 @@ def apply(
 def train(
     sources: o.Inputs = None,
     output: o.Out = o.STREAM,
-    arch: Annotated[Literal["unet"], typer.Option(help="The architecture.")] = "unet",
+    arch: Annotated[
+        Literal["unet", "unet3d", "cn1", "cn2", "cn2+"],
+        typer.Option(help="unet is for movies. For volumes: unet3d, or one of Seung's."),
+    ] = "unet",
+    supersample: Annotated[
+        bool,
+        typer.Option("--supersample", help="Restore a volume at twice its resolution."),
+    ] = False,
     init: Annotated[
         str | None,
         typer.Option(metavar="MODEL", help="Adapt this network; default is the bundled one."),
@@ -68,17 +76,17 @@ def train(
 
     Training lasts 10 minutes, or 1.5 with --init, unless --minutes or --steps says otherwise.
     Every 30 seconds it saves OUTPUT.checkpoint, which it removes when the model is written.
-    With --init, every fourth frame is held out and scored before and after, and simulated
+    With --init on movies, every fourth frame is held out and scored before and after, and simulated
     embryos are mixed in, so that the network does not forget the abnormal ones.
 
     Example: cellpheno convnet train labelled/*.h5 --init default -o network.h5
     """
     from cellpheno.budget import Budget
-    from cellpheno.convnet.adapt import hold_out, rehearsal
-    from cellpheno.convnet.train import adapting, new_model
-    from cellpheno.preprocess.method import Preprocessing
-    from cellpheno.stages.train import read_examples, train_convnet
+    from cellpheno.stages.infer import kinds_of
+    from cellpheno.stages.train import movie_start, train_convnet
+    from cellpheno.stages.volume_train import volume_start
     from cellpheno.store.models import read_model
+    from cellpheno.store.movie import VOLUME
 
     paths, base_path = sources or [o.STREAM], None if init in (None, "default") else Path(str(init))
     claimed = o.claim_file(output, [*paths, base_path], force, "convnet")
@@ -86,16 +94,13 @@ def train(
     if resume and claimed.is_stream:
         raise UsageError("--resume: give -o FILE, beside which the checkpoint lies")
     base = read_model(base_path, "convnet") if init else None
-    wanted = Preprocessing(**base.settings["preprocessing"]) if base else Preprocessing()
-    examples, preprocessing, target = read_examples(paths, wanted)
-    examples, held_out = hold_out(examples) if base else (examples, [])
-    if base is None:
-        start = new_model(arch, preprocessing, target, seed)
-    elif (preprocessing, target) != (wanted, base.settings["target"]):
-        raise UsageError(f"--init {init}: needs {wanted} and --target {base.settings['target']}")
+    if (kinds_of(base) == VOLUME) if base else (arch in VOLUME_ARCHITECTURES):
+        examples, start = volume_start(paths, arch, base, seed, supersample=supersample)
+        held_out = None
+    elif supersample:
+        raise UsageError("--supersample: is for volumes; give --arch unet3d or cn1")
     else:
-        start = adapting(base, seed)
-        examples.append(rehearsal(examples, preprocessing, target))
+        examples, start, held_out = movie_start(paths, arch, base, seed)
     budget = Budget(
         minutes or (None if steps else ADAPTING_MINUTES if init else DEFAULT_MINUTES), steps
     )

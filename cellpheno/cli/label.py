@@ -9,6 +9,8 @@ import typer
 from cellpheno.cli import options as o
 from cellpheno.errors import UsageError
 
+VOLUME_SCHEMES = ("inout", "instances")
+
 
 def label(
     source: o.Input = o.STREAM,
@@ -21,8 +23,11 @@ def label(
         str | None, typer.Option("--map", help="The masks' values, as 0=outside,1=nucleus,...")
     ] = None,
     scheme: Annotated[
-        Literal["classes", "cells"] | None,
-        typer.Option(help="The masks hold our class numbers, or a number a cell and 0 outside."),
+        Literal["classes", "cells", "inout", "instances"] | None,
+        typer.Option(
+            help="The masks hold our class numbers, or a number a cell and 0 outside. For a "
+            "volume: 0 for out and anything else for in, or a number an object."
+        ),
     ] = None,
     at: Annotated[
         str | None, typer.Option(help="The masks' frames, as 0,10,25, if not one a frame.")
@@ -40,13 +45,15 @@ def label(
 
     A ROI's name says what it is: cell, C1, AB; nucleus, K1; spindle; ignore. A line is a furrow.
     Walls and membranes are drawn inside the outlines. Other frames stay unlabelled.
+    A volume takes --masks. With instances, voxels where two objects touch become out.
 
     Example: cellpheno label embryo.h5 --rois RoiSet.zip -o labelled.h5
     """
     from cellpheno.labels.masks import OUR_VALUES, parse_map
     from cellpheno.stages.label import Masks
     from cellpheno.stages.label import label as stage
-    from cellpheno.store.movie import extending
+    from cellpheno.stages.volume_label import label_volume
+    from cellpheno.store.movie import EITHER, extending
 
     if not rois and not masks:
         raise UsageError("label: give --rois, --masks or both")
@@ -58,11 +65,14 @@ def label(
     if at and (not re.fullmatch("[0-9]+( *, *[0-9]+)*", at) or len(set(frames)) < len(frames)):
         raise UsageError(f"--at {at}: list each frame once, such as 0,10,25")
     mapping = parse_map(value_map) if value_map else OUR_VALUES if scheme == "classes" else None
-    with extending(source, o.claim_file(output, [source, rois, masks], force), "truth") as movie:
-        stage(
-            movie,
-            rois,
-            Masks(masks, mapping, frames or None) if masks else None,
-            target,
-            partial=partial,
-        )
+    given = Masks(masks, mapping, frames or None) if masks else None
+    claimed = o.claim_file(output, [source, rois, masks], force)
+    with extending(source, claimed, "truth", EITHER) as movie:
+        if not movie.is_volume and scheme in VOLUME_SCHEMES:
+            raise UsageError(f"--scheme {scheme}: is for a volume, from `extract --axes ZYX`")
+        if not movie.is_volume:
+            stage(movie, rois, given, target, partial=partial)
+        elif given and scheme in VOLUME_SCHEMES and not (rois or partial or target != "plain"):
+            label_volume(movie, given, instances=scheme == "instances")
+        else:
+            raise UsageError("label: a volume takes --masks, --scheme inout or instances, and --at")

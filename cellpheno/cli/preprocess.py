@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from cellpheno.cli import options as o
+from cellpheno.errors import UsageError
 from cellpheno.preprocess.method import Method, Preprocessing
 
 
@@ -25,12 +26,19 @@ def preprocess(
 
     The image covers the embryos' box. Its contrast is set by the yolk, so the lamp, the bit depth
     and the amount of background do not matter. With no pixel size, the scale comes from the egg.
+    A volume keeps its grid, and its slices get one mean and one standard deviation.
 
     Example: cellpheno preprocess embryo.h5 -o image.h5
     """
     from cellpheno.stages.preprocess import preprocess as stage
-    from cellpheno.store.movie import extending
+    from cellpheno.stages.preprocess import preprocess_volume
+    from cellpheno.store.movie import EITHER, extending
 
     o.use_cpu(device, threads)
-    with extending(source, o.claim_file(output, [source], force), "image") as movie:
-        stage(movie, Preprocessing(method, scale))
+    with extending(source, o.claim_file(output, [source], force), "image", EITHER) as movie:
+        if not movie.is_volume:
+            stage(movie, Preprocessing(method, scale))
+        elif Preprocessing(method, scale) == Preprocessing():
+            preprocess_volume(movie)
+        else:
+            raise UsageError("preprocess: --method and --scale are for movies, not for a volume")

@@ -1,4 +1,4 @@
-"""Muon for the hidden convolutions, AdamW for the rest."""
+"""Ways to follow the gradient, by name."""
 
 import torch
 from torch import Tensor, nn
@@ -10,23 +10,17 @@ COOL_DOWN = 0.6
 
 
 class Optimizer:
-    """Muon takes matrices, so it is given a flat view of each channels-last kernel."""
+    """Adam, at a rate that warms up and cools down. Other optimizers change its `parts`."""
 
     def __init__(self, network: nn.Module, peak_rate: float) -> None:
         self.peak_rate = peak_rate
-        first, *self.kernels, last = (p for p in network.parameters() if p.ndim == 4)
-        self.views = [_flat(kernel.detach()) for kernel in self.kernels]
-        rest = [first, last, *(p for p in network.parameters() if p.ndim != 4)]
-        self.parts: dict[str, torch.optim.Optimizer] = {
-            "muon": torch.optim.Muon(self.views, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-            "adamw": torch.optim.AdamW(rest, weight_decay=0.0),
-        }
+        self.parts = self._parts(list(network.parameters()))
+
+    def _parts(self, parameters: list[nn.Parameter]) -> dict[str, torch.optim.Optimizer]:
+        return {"adamw": torch.optim.AdamW(parameters, weight_decay=0.0)}
 
     def step(self, progress: float) -> None:
         """Follow the gradient at the rate for this part of the run, from 0 to 1."""
-        for view, kernel in zip(self.views, self.kernels, strict=True):
-            assert kernel.grad is not None
-            view.grad = _flat(kernel.grad)
         rate = self.peak_rate * min(0.05 + progress / WARM_UP, 1, (1 - progress) / COOL_DOWN)
         for part in self.parts.values():
             part.param_groups[0]["lr"] = rate
@@ -50,5 +44,29 @@ class Optimizer:
             part.load_state_dict(saved)
 
 
+class Muon(Optimizer):
+    """Muon for the hidden convolutions, and Adam for the rest.
+
+    Muon takes matrices, so it is given a flat view of each channels-last kernel.
+    """
+
+    def _parts(self, parameters: list[nn.Parameter]) -> dict[str, torch.optim.Optimizer]:
+        first, *self.kernels, last = (p for p in parameters if p.ndim >= 4)
+        self.views = [_flat(kernel.detach()) for kernel in self.kernels]
+        muon = torch.optim.Muon(self.views, weight_decay=0.05, adjust_lr_fn="match_rms_adamw")
+        return {"muon": muon} | super()._parts(
+            [first, last, *(p for p in parameters if p.ndim < 4)]
+        )
+
+    def step(self, progress: float) -> None:
+        for view, kernel in zip(self.views, self.kernels, strict=True):
+            assert kernel.grad is not None
+            view.grad = _flat(kernel.grad)
+        super().step(progress)
+
+
 def _flat(kernel: Tensor) -> Tensor:
-    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+    return kernel.movedim(1, -1).view(len(kernel), -1)
+
+
+OPTIMIZERS = {"adam": Optimizer, "muon": Muon}

@@ -38,6 +38,8 @@ class Length:
     y: float
     x_unit: str
     y_unit: str
+    z: float = 0  # from one plane to the next; zero if it is not stated
+    z_unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,14 @@ def pixel_size_um(path: Path, stated: Length | None, notes: list[str]) -> float 
         return (x + y) / 2
     notes.append(f"ignored the file's pixel size of {stated.x:g} {stated.x_unit}: {reason}")
     return None
+
+
+def voxel_depth_um(stated: Length | None) -> float | None:
+    """The step between slices. Software that has no calibration writes 1."""
+    if stated is None or stated.z == 1:
+        return None
+    depth = abs(stated.z) * _factor(stated.z_unit, _MICROMETRES)
+    return depth if 0 < depth < math.inf else None
 
 
 def interval_s(stated: Duration | None, notes: list[str]) -> float | None:

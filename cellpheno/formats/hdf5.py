@@ -58,7 +58,8 @@ def open_hdf5(path: Path, selection: Selection) -> Source:
                 index = tuple(place.get(axis, slice(None)) for axis in range(dataset.ndim))
                 yield dataset[index].reshape(image_shape)
 
-    pixel = Length(float(sides[-1]), float(sides[-2]), "um", "um") if len(sides) > 1 else None
+    x, y, z, *_ = (*map(float, sides[::-1]), 0, 0, 0)
+    pixel = Length(x, y, "um", "um", z, "um") if len(sides) > 1 else None
     notes = [] if selection.dataset else [f"read /{name}, the only dataset of images"]
     return Source(path, stack_axes, stack_shape, image_axes, image_shape, read, pixel, notes=notes)
 

@@ -17,6 +17,12 @@ class Selection:
     dataset: str | None = None
     position: int | None = None
 
+    @property
+    def is_volume(self) -> bool:
+        """Whether every plane is wanted: Z is named, with no time and no choice of one plane."""
+        letters = (self.axes or "").upper()
+        return "Z" in letters and "T" not in letters and self.plane is None
+
 
 @dataclass
 class Movie:
@@ -32,6 +38,8 @@ class Movie:
         notes: What the user should be told: a gap, a choice made, a calibration ignored.
         counts: Where the ticks come from time stamps, the whole ticks that they replace.
         stamps_note: What to tell the user if that clock is used.
+        is_volume: Whether the frames are slices, one above another.
+        voxel_depth_um: From one of the source's slices to the next, if it says.
     """
 
     frames: Iterator[Array]
@@ -41,3 +49,5 @@ class Movie:
     notes: list[str]
     counts: Array | None = None
     stamps_note: str | None = None
+    is_volume: bool = False
+    voxel_depth_um: float | None = None

@@ -44,6 +44,9 @@ def _open_file(path: Path, selection: Selection) -> Movie:
     pictures = stacks[np.arange(len(stacks)), planes]
     frames = all_alike((path, frame) for frame in timeline.read(pictures))
     movie = Movie(frames, pixel_size_um, interval_s, lambda count: ticks[:count], notes)
+    if selection.is_volume:
+        depth_um = calibration.voxel_depth_um(source.pixel) if pixel_size_um else None
+        return replace(movie, is_volume=True, voxel_depth_um=depth_um)
     return with_stamps(movie, timeline.stamps_s(pictures))
 
 
@@ -54,6 +57,15 @@ def _open_folder(folder: Path, selection: Selection) -> Movie:
             f"{folder}: the numbers of {series.files[0].name}, {series.files[1].name} and the rest "
             "do not count frames, as no two are one step apart. Number the files 1, 2, 3 and so on."
         )
+    # Files that are stacks themselves are time points, each with its focal planes.
+    is_volume = selection.is_volume and "Z" not in _own_axes(series.files[0], selection)
+    if is_volume:
+        if gaps := series.describe_gaps():
+            raise DataError(
+                f"{folder}: the slices numbered {gaps} are missing, and a volume has no gaps. "
+                "Put a copy of a neighbour in the place of each."
+            )
+        selection = replace(selection, axes=str(selection.axes).upper().replace("Z", "T"))
     ticks = _chosen_ticks(folder, series.ticks, selection.frames)
     files = series.files[selection.frames]
     first = _time_point(files[0], selection)
@@ -104,9 +116,19 @@ def _open_folder(folder: Path, selection: Selection) -> Movie:
 
     frames = all_alike((each.source.path, next(each.read(picture))) for each, picture in chosen())
     movie = Movie(frames, pixel_size_um, interval_s, lambda count: ticks[:count], notes)
+    if is_volume:
+        depth_um = calibration.voxel_depth_um(first.source.pixel) if series.step == 1 else None
+        return replace(movie, is_volume=True, voxel_depth_um=depth_um if pixel_size_um else None)
     if first.source.stamps is None:
         return movie
     return with_stamps(movie, [(each.stamps_s(one) or [math.nan])[0] for each, one in chosen()])
+
+
+def _own_axes(file: Path, selection: Selection) -> str:
+    """Those of --axes that are a file's own, and not its folder's."""
+    letters, source = str(selection.axes).upper(), open_source(file, selection)
+    count = len(source.stack_axes) + 2 + (not letters.endswith("YX"))
+    return letters[-count:]
 
 
 def _time_point(file: Path, selection: Selection) -> Timeline:

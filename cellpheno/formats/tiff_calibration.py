@@ -1,5 +1,7 @@
 """Where each dialect of TIFF keeps its pixel size and interval."""
 
+from dataclasses import replace
+
 from tifffile import TiffFile, TiffPage
 
 from cellpheno.formats.calibration import Duration, Length, from_resolution
@@ -11,9 +13,10 @@ def stated_pixel(tiff: TiffFile, page: TiffPage, ome: dict[str, str]) -> Length 
     """The pixel by the dialect's own metadata, and otherwise by the resolution tags."""
     if x := ome.get("PhysicalSizeX"):
         unit = ome.get("PhysicalSizeXUnit", "um")
+        depth = float(ome.get("PhysicalSizeZ", 0)), ome.get("PhysicalSizeZUnit", "um")
         if y := ome.get("PhysicalSizeY"):
-            return Length(float(x), float(y), unit, ome.get("PhysicalSizeYUnit", "um"))
-        return Length(float(x), float(x), unit, unit)
+            return Length(float(x), float(y), unit, ome.get("PhysicalSizeYUnit", "um"), *depth)
+        return Length(float(x), float(x), unit, unit, *depth)
 
     plane = (tiff.metaseries_metadata or {}).get("PlaneInfo", {})
     if plane.get("spatial-calibration-state"):
@@ -33,7 +36,8 @@ def stated_pixel(tiff: TiffFile, page: TiffPage, ome: dict[str, str]) -> Length 
     if across == down == 1 and "unit" not in imagej:
         return None
     unit = str(imagej.get("unit", _RESOLUTION_UNITS.get(page.resolutionunit, "")))
-    return from_resolution(across, down, unit, str(imagej.get("yunit", unit)))
+    pixel = from_resolution(across, down, unit, str(imagej.get("yunit", unit)))
+    return replace(pixel, z=float(imagej.get("spacing", 0)), z_unit=str(imagej.get("zunit", unit)))
 
 
 def stated_interval(tiff: TiffFile, ome: dict[str, str]) -> Duration | None:

@@ -52,6 +52,8 @@ def find_timeline(source: Source, selection: Selection, *, in_series: bool = Fal
     """
     notes: list[str] = []
     stack, sample = meanings(source, selection, notes)
+    if selection.is_volume and not in_series:  # Its slices are read as a movie's frames are.
+        stack, sample = stack.replace("Z", "T"), sample.replace("Z", "T")
     axes, shape, samples = stack, source.stack_shape, 1
     if sample not in ("", "S"):
         samples = source.image_shape[-1 if source.image_axes.startswith("YX") else 0]

@@ -44,11 +44,15 @@ def write_label_tiff(
     dtype: DTypeLike,
     pixel_size_um: float | None,
     interval_s: float | None,
+    axes: str = "TYX",
+    voxel_depth_um: float | None = None,
 ) -> None:
-    """Stream frames to a calibrated ImageJ stack of `shape` (T, Y, X), as uint8 or uint16."""
-    metadata: dict[str, str | float] = {"axes": "TYX"}
+    """Stream frames to a calibrated ImageJ stack of `shape`, as uint8, uint16 or float32."""
+    metadata: dict[str, str | float] = {"axes": axes}
     if pixel_size_um is not None:
         metadata["unit"] = "um"
+        if voxel_depth_um is not None:
+            metadata["spacing"] = voxel_depth_um
     if interval_s is not None:
         metadata["finterval"] = interval_s
     remaining = iter(frames)

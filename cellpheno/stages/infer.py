@@ -8,7 +8,13 @@ from cellpheno.convnet.apply import Labeller
 from cellpheno.model import Model
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.stages.preprocess import ensure_preprocessed
-from cellpheno.store.movie import MovieFile
+from cellpheno.stages.volume_infer import apply_to_volume
+from cellpheno.store.movie import MOVIE, VOLUME, MovieFile
+
+
+def kinds_of(model: Model) -> tuple[str, ...]:
+    """The kind of file that a network is for."""
+    return VOLUME if "voxels" in model.settings else MOVIE
 
 
 class Apply:
@@ -16,11 +22,14 @@ class Apply:
 
     def __init__(self, model: Model, device: torch.device) -> None:
         self.model, self.labeller = model, Labeller(model, device)
-        self.preprocessing = Preprocessing(**model.settings["preprocessing"])
+        self.kinds = kinds_of(model)
 
     def __call__(self, movie: MovieFile, name: str = "probs") -> None:
-        ensure_preprocessed(movie, self.preprocessing)
-        probs = self.labeller.apply(each_frame(movie["image"]))
-        target = self.model.settings["target"]
-        movie.write_stack(name, counted(probs, "convnet apply", movie.frame_count), target=target)
+        if self.kinds == VOLUME:
+            apply_to_volume(movie, self.model, self.labeller, name)
+        else:
+            ensure_preprocessed(movie, Preprocessing(**self.model.settings["preprocessing"]))
+            probs = self.labeller.apply(each_frame(movie["image"]))
+            shown = counted(probs, "convnet apply", movie.frame_count)
+            movie.write_stack(name, shown, target=self.model.settings["target"])
         movie.record("convnet apply", model=self.model.digest, device=self.labeller.device)

@@ -84,6 +84,15 @@ def _rois_by_frame(movie: MovieFile, path: Path) -> dict[int, list[Roi]]:
 
 
 def _mask_classes(movie: MovieFile, masks: Masks, size_um: float) -> Iterator[tuple[int, Array]]:
+    mapping = masks.mapping
+    for frame, mask in placed_masks(movie, masks):
+        with blaming(str(masks.path)):
+            truth = from_values(mask, mapping, size_um) if mapping else from_cells(mask, size_um)
+        yield frame, truth
+
+
+def placed_masks(movie: MovieFile, masks: Masks) -> Iterator[tuple[int, Array]]:
+    """Each mask, with the frame that it belongs to."""
     frames, shape = masks.frames or range(movie.frame_count), movie["frames"].shape[1:]
     if max(frames) >= movie.frame_count:
         raise ContentError(
@@ -93,15 +102,12 @@ def _mask_classes(movie: MovieFile, masks: Masks, size_um: float) -> Iterator[tu
     for count, mask in enumerate(read_masks(masks.path), start=1):
         if count > len(frames):
             continue
-        with blaming(str(masks.path)):
-            if mask.shape != shape:
-                raise ContentError(
-                    f"its masks are {mask.shape[1]} x {mask.shape[0]} pixels, and the frames "
-                    f"{shape[1]} x {shape[0]}; give the masks of this movie"
-                )
-            mapping = masks.mapping
-            truth = from_values(mask, mapping, size_um) if mapping else from_cells(mask, size_um)
-        yield frames[count - 1], truth
+        if mask.shape != shape:
+            raise DataError(
+                f"{masks.path}: its masks are {mask.shape[1]} x {mask.shape[0]} pixels, and the "
+                f"frames {shape[1]} x {shape[0]}; give the masks of these frames"
+            )
+        yield frames[count - 1], mask
     if count != len(frames):
         raise DataError(
             f"{masks.path}: holds {count} masks for {len(frames)} frames; "

@@ -6,12 +6,12 @@ from cellpheno.measure.tables import Tables
 from cellpheno.stages.clean import Clean
 from cellpheno.stages.extract import extract
 from cellpheno.stages.fit import fit
-from cellpheno.stages.infer import Apply
+from cellpheno.stages.infer import Apply, kinds_of
 from cellpheno.stages.job import Engine, Job
 from cellpheno.stages.measure import measure_and_store
 from cellpheno.store.container import blaming, set_attributes
 from cellpheno.store.models import read_model
-from cellpheno.store.movie import new_movie
+from cellpheno.store.movie import MOVIE, new_movie
 from cellpheno.store.output import spool
 from cellpheno.store.slim import copy_slim
 
@@ -25,6 +25,8 @@ class Pipeline:
             raise UsageError(
                 "a worker has other models than this command; install one version on all"
             )
+        if kinds_of(network) != MOVIE:
+            raise UsageError(f"{engine.network}: is a network for volumes, and `run` is for movies")
         device = use_device(engine.device, engine.threads)
         self.apply, self.clean = Apply(network, device), Clean(ebm, device)
 

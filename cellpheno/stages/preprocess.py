@@ -7,6 +7,7 @@ from cellpheno.console import counted, say
 from cellpheno.errors import ContentError
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.movie import survey
+from cellpheno.preprocess.volume import estimate_anisotropy, standardise
 from cellpheno.store.movie import MovieFile
 
 
@@ -27,6 +28,21 @@ def preprocess(movie: MovieFile, preprocessing: Preprocessing) -> None:
     images = map(found.convert, each_frame(movie["frames"]))
     movie.write_stack("image", counted(images, "preprocess", movie.frame_count))
     movie.record("preprocess", **asdict(preprocessing))
+
+
+def preprocess_volume(volume: MovieFile) -> None:
+    """A volume's image keeps the source's grid."""
+    slices = counted(standardise(volume["frames"]), "preprocess", volume.frame_count)
+    volume.write_stack("image", slices, anisotropy=find_anisotropy(volume))
+    volume.record("preprocess")
+
+
+def find_anisotropy(volume: MovieFile) -> float:
+    """A voxel's depth over its width: as stated, or else as the slices suggest."""
+    found = volume.attributes()
+    if "voxel_depth_um" in found and "pixel_size_um" in found:
+        return round(float(found["voxel_depth_um"] / found["pixel_size_um"]), 2)
+    return estimate_anisotropy(volume["frames"])
 
 
 def ensure_preprocessed(movie: MovieFile, wanted: Preprocessing) -> None:

@@ -12,9 +12,9 @@ from cellpheno.arrays import Array
 from cellpheno.budget import Budget
 from cellpheno.console import say, shown_losses
 from cellpheno.convnet import train as convnet
-from cellpheno.convnet.adapt import score_frames
+from cellpheno.convnet.adapt import hold_out, rehearsal, score_frames
 from cellpheno.convnet.augment import Examples
-from cellpheno.errors import ContentError, DataError
+from cellpheno.errors import ContentError, DataError, UsageError
 from cellpheno.labels.targets import Target
 from cellpheno.model import Model, digest
 from cellpheno.preprocess.method import Preprocessing
@@ -55,6 +55,21 @@ def read_examples(
     return sources, *recipes[0]
 
 
+def movie_start(
+    paths: Sequence[Path], arch: str, base: Model | None, seed: int
+) -> tuple[list[Examples], Model, list[tuple[Array, Array]]]:
+    """What to train on, the network to start from, and the frames that are held out."""
+    wanted = Preprocessing(**base.settings["preprocessing"]) if base else Preprocessing()
+    examples, preprocessing, target = read_examples(paths, wanted)
+    if base is None:
+        return examples, convnet.new_model(arch, preprocessing, target, seed), []
+    if (preprocessing, target) != (wanted, base.settings["target"]):
+        raise UsageError(f"--init: the model needs {wanted} and --target {base.settings['target']}")
+    examples, held_out = hold_out(examples)
+    examples.append(rehearsal(examples, preprocessing, target))
+    return examples, convnet.adapting(base, seed), held_out
+
+
 def train_convnet(
     sources: list[Examples],
     start: Model,
@@ -63,7 +78,7 @@ def train_convnet(
     output: Output,
     *,
     resume: bool,
-    held_out: Sequence[tuple[Array, Array]] = (),
+    held_out: Sequence[tuple[Array, Array]] | None = None,
     **details: Any,
 ) -> None:
     """Train, leaving a checkpoint beside the output until the model is written."""

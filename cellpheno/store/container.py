@@ -25,7 +25,19 @@ VERSION = 1
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # HDF5 1.10 is the first to checksum all its own structures, and is what Fiji reads.
 LIBRARY_VERSIONS = ("v110", "v110")
-KINDS = {"movie": "a movie", "convnet": "a network model", "ebm": "an EBM model"}
+KINDS = {
+    "movie": "a movie",
+    "volume": "a volume",
+    "convnet": "a network model",
+    "ebm": "an EBM model",
+    "mrf": "an MRF model",
+    "denoiser": "a denoising model",
+}
+IMAGES = ("movie", "volume")  # the kinds that are not models
+_REMEDIES = {
+    ("movie", "volume"): "; a volume comes from `cellpheno extract --axes ZYX`",
+    ("volume", "movie"): "; volumes take `convnet train --arch unet3d`, its model, `segment`",
+}
 WRITE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE, errno.EROFS}
 
 
@@ -42,8 +54,11 @@ def creating(file: IO[bytes], kind: str) -> Iterator[h5py.File]:
 
 
 @contextmanager
-def opening(path: Path, kind: str | None = None) -> Iterator[h5py.File]:
-    """A file of ours, or standard input, to read. Faults inside the block are laid at its door."""
+def opening(path: Path, *kinds: str) -> Iterator[h5py.File]:
+    """A file of ours, or standard input, to read: of one of these kinds, if any is named.
+
+    Faults inside the block are laid at its door.
+    """
     name = name_of(path)
     with ExitStack() as stack:
         file = _seekable(path, stack)
@@ -57,7 +72,7 @@ def opening(path: Path, kind: str | None = None) -> Iterator[h5py.File]:
                     f"{name}: is {what}; a movie goes through `cellpheno extract` first"
                 )
             h5 = stack.enter_context(h5py.File(file, "r"))
-            _check(h5, name, kind)
+            _check(h5, name, kinds)
         with blaming(name):
             yield h5
 
@@ -101,7 +116,7 @@ def claim_file(path: Path, inputs: Iterable[Path | None], kind: str, *, force: b
 
 
 def is_ours(path: Path, kind: str) -> bool:
-    with suppress(DataError), opening(path, kind):
+    with suppress(DataError), opening(path, *(IMAGES if kind in IMAGES else [kind])):
         return True
     return False
 
@@ -141,7 +156,7 @@ def _seekable(path: Path, stack: ExitStack) -> IO[bytes]:
     return file
 
 
-def _check(h5: h5py.File, name: str, kind: str | None) -> None:
+def _check(h5: h5py.File, name: str, kinds: tuple[str, ...]) -> None:
     found = attributes(h5)
     if found.get("format") != FORMAT:
         raise DataError(
@@ -152,8 +167,11 @@ def _check(h5: h5py.File, name: str, kind: str | None) -> None:
             f"{name}: has format version {found['format_version']}, and this cellpheno reads up "
             f"to {VERSION}; upgrade cellpheno"
         )
-    if kind is not None and found["kind"] != kind:
-        raise DataError(f"{name}: is {KINDS[found['kind']]}, where {KINDS[kind]} is needed")
+    if kinds and found["kind"] not in kinds:
+        remedy = _REMEDIES.get((found["kind"], kinds[0]), "")
+        raise DataError(
+            f"{name}: is {KINDS[found['kind']]}, where {KINDS[kinds[0]]} is needed{remedy}"
+        )
 
     def leads_out(path: str, link: object) -> str | None:
         if not isinstance(link, h5py.HardLink):

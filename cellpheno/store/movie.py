@@ -1,4 +1,4 @@
-"""The layout of a movie's file."""
+"""The layout of a movie's file, which a volume's shares."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import h5py
+from numpy.typing import DTypeLike
 
 from cellpheno.arrays import Array
 from cellpheno.calibration import Calibration
@@ -22,10 +23,13 @@ MADE_BY = {
     "image": "preprocess",
     "probs": "convnet apply",
     "classes": "ebm clean",
+    "objects": "segment",
     "fit": "fit",
     "tables": "measure",
 }
-SPARSE = ("probs", "classes", "truth")  # flat enough that deflating them pays
+SPARSE = ("probs", "classes", "objects", "truth")  # flat enough that deflating them pays
+MOVIE, VOLUME, EITHER = ("movie",), ("volume",), container.IMAGES
+CHUNK_SIDE = 256  # of a volume's slices, so that a block is read without all of each
 
 
 class MovieFile:
@@ -49,6 +53,10 @@ class MovieFile:
     @property
     def name(self) -> str:
         return str(self.attributes()["movie"])
+
+    @property
+    def is_volume(self) -> bool:
+        return bool(self.attributes()["kind"] == "volume")
 
     @property
     def frame_count(self) -> int:
@@ -96,18 +104,28 @@ class MovieFile:
         self, name: str, count: int, like: Array, fill: int = 0, **attributes: Any
     ) -> h5py.Dataset:
         """A stack in which frames that are never written take no room."""
+        return self.new_volume(name, (count, *like.shape), like.dtype, fill, **attributes)
+
+    def new_volume(
+        self, name: str, shape: tuple[int, ...], dtype: DTypeLike, fill: int = 0, **attributes: Any
+    ) -> h5py.Dataset:
+        """The same, by its shape."""
+        chunk, axes = shape[1:], "TYX" if len(shape) == 3 else "TCYX"
+        if self.is_volume:
+            chunk = (*(1 for _ in shape[1:-2]), *(min(side, CHUNK_SIDE) for side in shape[-2:]))
+            axes = axes.replace("T", "Z")
         deflate = self.compress and name.startswith(SPARSE)
         dataset = self.h5.create_dataset(
             name,
-            (count, *like.shape),
-            like.dtype,
-            maxshape=(None, *like.shape),
-            chunks=(1, *like.shape),
+            shape,
+            dtype,
+            maxshape=(None, *shape[1:]),
+            chunks=(1, *chunk),
             fillvalue=fill,
             compression=1 if deflate else None,
             fletcher32=self.compress and not deflate,
         )
-        container.set_attributes(dataset, axes="TYX" if like.ndim == 2 else "TCYX", **attributes)
+        container.set_attributes(dataset, axes=axes, **attributes)
         return dataset
 
     def record(self, stage: str, **details: Any) -> None:
@@ -124,7 +142,8 @@ class MovieFile:
 def outdated_by(name: str, movie: MovieFile) -> list[str]:
     """A dataset, and all in a file that was derived from it."""
     if name not in MADE_BY:
-        return [name, "truth_frames", "truth_fit"] if name == "truth" else [name]
+        beside = ["truth_frames", "truth_fit", "truth_objects"] if name == "truth" else []
+        return [name, *beside]
     chain = list(MADE_BY)
     later = chain[chain.index(name) :]
     if "image" in later:
@@ -133,8 +152,8 @@ def outdated_by(name: str, movie: MovieFile) -> list[str]:
 
 
 @contextmanager
-def reading_movie(path: Path) -> Iterator[MovieFile]:
-    with container.opening(path, "movie") as h5:
+def reading_movie(path: Path, kinds: tuple[str, ...] = MOVIE) -> Iterator[MovieFile]:
+    with container.opening(path, *kinds) as h5:
         yield MovieFile(h5)
 
 
@@ -146,10 +165,12 @@ def new_movie(file: IO[bytes], *, compress: bool = True) -> Iterator[MovieFile]:
 
 
 @contextmanager
-def extending(path: Path, output: Output, adds: str) -> Iterator[MovieFile]:
+def extending(
+    path: Path, output: Output, adds: str, kinds: tuple[str, ...] = MOVIE
+) -> Iterator[MovieFile]:
     """A copy of the input, less what `adds` outdates, which becomes the output."""
     with (
-        reading_movie(path) as source,
+        reading_movie(path, kinds) as source,
         output.open() as file,
         new_movie(file) as movie,
         container.blaming(container.name_of(path)),

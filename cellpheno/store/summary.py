@@ -6,14 +6,15 @@ from typing import Any
 
 import h5py
 
-from cellpheno.store.container import attributes, history
+from cellpheno.store.container import IMAGES, attributes, history
 from cellpheno.store.models import model_in
 
 
 def summarise(h5: h5py.File) -> dict[str, Any]:
     summary = attributes(h5)
-    if summary["kind"] == "movie":
-        summary = summary | {key: summary.get(key) for key in ("pixel_size_um", "interval_s")}
+    if summary["kind"] in IMAGES:
+        depth = ["voxel_depth_um"] if summary["kind"] == "volume" else []
+        summary |= {key: summary.get(key) for key in ("pixel_size_um", "interval_s", *depth)}
         summary["frames"] = len(h5["ticks"])
         if "fit" in h5:
             summary["embryos"] = len(h5["fit"])

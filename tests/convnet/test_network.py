@@ -12,8 +12,9 @@ from cellpheno.budget import Budget
 from cellpheno.convnet.adapt import hold_out, score_frames
 from cellpheno.convnet.apply import Labeller
 from cellpheno.convnet.augment import Examples
+from cellpheno.convnet.balance import pixel_weights
 from cellpheno.convnet.network import network_of
-from cellpheno.convnet.train import Training, new_model, pixel_weights
+from cellpheno.convnet.train import Training, new_model
 from cellpheno.preprocess.contrast import as_float
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.stages import train as stage

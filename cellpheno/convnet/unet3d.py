@@ -1,0 +1,75 @@
+"""A U-Net for volumes, shaped for speed on a CPU."""
+
+import math
+
+import numpy as np
+from torch import Tensor, nn
+from torch.nn import functional
+
+from cellpheno.convnet.layer import Layer
+from cellpheno.convnet.restorer import Restorer, shuffle
+
+WIDTHS = (32, 64, 96, 128)
+HEAD_GAIN = 4  # the logits must grow to several units within a short run
+PATCH_VOXELS = 40**3
+TILE_VOXELS = 256**3
+
+
+class UNet3D(Restorer):
+    """Levels at 1/2 to 1/8 of the resolution, joined by sums; for thick slices, to 1/16.
+
+    Nothing runs at full resolution: the first layer has a stride, and the last writes a small box
+    of voxels at once. A level halves Z only where that brings its cells nearer to cubes, and its
+    filters span slices only where its cells are at most about three times as deep as wide.
+    """
+
+    patches = 2
+    rate = 8e-3
+
+    def __init__(self, classes: int, anisotropy: float, zoom: int = 1) -> None:
+        super().__init__(classes, anisotropy, zoom)
+        widths = WIDTHS if anisotropy > 2**1.5 else WIDTHS[:-1]
+        self.down, self.narrow, self.up = nn.ModuleList(), nn.ModuleList(), nn.ModuleList()
+        self.steps: list[tuple[int, ...]] = []
+        cell, reach = np.ones(3, int), np.zeros(3, int)  # in voxels
+
+        def layers(*counts: int) -> nn.Sequential:
+            size = (3 if anisotropy * cell[0] < 3.2 * cell[1] else 1, 3, 3)
+            reach[:] += (len(counts) - 1) * cell * (np.array(size) // 2)
+            return nn.Sequential(*map(Layer, counts, counts[1:], [size] * len(counts)))
+
+        for level, (inputs, width) in enumerate(zip((1, *widths), widths, strict=False)):
+            step = (2 if anisotropy * cell[0] < 2**0.5 * cell[1] else 1, 2, 2)
+            first = (4 if step[0] == 2 else 3, 6, 6)
+            size = (2 * step[0] - 1, 3, 3) if level else first
+            reach += cell * (np.array(size) // 2)
+            cell *= step
+            self.steps.append(step)
+            self.down.append(nn.Sequential(Layer(inputs, width, size, step), layers(width, width)))
+            if width == widths[-1]:
+                self.context = layers(width, width, width)
+            else:
+                self.narrow.append(Layer(widths[level + 1], width, (1, 1, 1)))
+                self.up.append(layers(width, width))
+        self.box = tuple(zoom * side for side in self.steps[0])
+        self.head = nn.Conv3d(widths[0], math.prod(self.box), 1)
+        nn.init.zeros_(self.head.weight)
+
+        def multiple(lengths: object) -> tuple[int, ...]:
+            return tuple((np.ceil(np.asarray(lengths) / cell - 0.01) * cell).astype(int).tolist())
+
+        flat = np.array([1 / anisotropy, 1, 1]) * anisotropy ** (1 / 3)  # a cube in space
+        self.stride, self.reach = multiple(1), multiple(reach + cell - 1)
+        self.patch = multiple(np.maximum(flat * PATCH_VOXELS ** (1 / 3) - cell / 2, 4))
+        self.tile = multiple(flat * TILE_VOXELS ** (1 / 3) / zoom)
+
+    def forward(self, image: Tensor) -> Tensor:
+        x, skips = image, []
+        for down in self.down:
+            x = down(x)
+            skips.append(x)
+        x = x + self.context(x)
+        for level in reversed(range(len(self.up))):
+            wider = functional.interpolate(self.narrow[level](x), skips[level].shape[2:])
+            x = self.up[level](wider.add_(skips[level]))
+        return shuffle(self.head(x) * HEAD_GAIN, self.box)

@@ -1,0 +1,1 @@
+"""Restoring a volume to "in" and "out" with random fields, and with thresholds."""

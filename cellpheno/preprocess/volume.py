@@ -1,0 +1,67 @@
+"""A volume's contrast, and the shape of its voxels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cellpheno.arrays import Array, Stack, each_frame, spread
+from cellpheno.preprocess.contrast import GAIN, GREY
+
+# Enough to hold many neurites, so that their mean says how bright the slice is, not what is in it.
+POOLED_VOXELS = 2**18
+MOST_ANISOTROPY = 16.0  # beyond this, the networks treat all volumes alike
+SAMPLED_SIDE = 512
+
+
+def standardise(slices: Stack) -> Iterator[Array]:
+    """8-bit slices in which 128 is the mean and 16 levels are a standard deviation.
+
+    Those are taken over each slice or, where slices are small, over a run of them. Blank slices
+    and values that are not finite count for nothing, and become grey.
+    """
+    moments = np.array([_moments(each) for each in each_frame(slices)])
+    run = min(-(-POOLED_VOXELS // slices[0].size), len(slices))
+    for z, values in enumerate(each_frame(slices)):
+        if not moments[z, 0]:
+            yield np.full(values.shape, GREY, np.uint8)
+            continue
+        first = min(max(z - run // 2, 0), len(slices) - run)
+        counts, means, variances = moments[first : first + run].T
+        mean = np.average(means, weights=counts)
+        deviation = np.average(variances + (means - mean) ** 2, weights=counts) ** 0.5
+        scaled = (values.astype(np.float32) - np.float32(mean)) * np.float32(2 * GAIN / deviation)
+        yield np.clip(np.nan_to_num(scaled) + (GREY + 0.5), 0, 255).astype(np.uint8)
+
+
+def _moments(values: Array) -> tuple[int, float, float]:
+    values = values[np.isfinite(values)] if values.dtype.kind == "f" else values
+    if not values.size or values.min() == values.max():
+        return 0, 0, 0
+    return values.size, values.mean(dtype=float), values.var(dtype=float)
+
+
+def estimate_anisotropy(slices: Stack) -> float:
+    """A voxel's depth over its width, where nothing states it.
+
+    It is the distance within a slice at which voxels are as alike as those of adjacent slices.
+    Poor alignment makes slices seem thicker, which is also how a network should treat them.
+    """
+    lags = np.arange(1, min(MOST_ANISOTROPY, min(slices[0].shape) / 2) + 1).astype(int)
+    across, within = [], []
+    for z in spread(len(slices) - 1, 9):
+        one, following = (_middle(slices[index]) for index in (z, z + 1))
+        if one.any() and following.any():
+            across.append(np.mean(one * following))
+            within.append([[np.mean(v[n:] * v[:-n]) for n in lags] for v in (one, one.T)])
+    if not across:
+        return MOST_ANISOTROPY
+    falling = np.minimum.accumulate(np.mean(within, (0, 1)))
+    return round(float(np.interp(-np.mean(across), -falling, lags)), 2)
+
+
+def _middle(values: Array) -> Array:
+    """The middle of a slice, with no mean and unit variance; or zeros, if it is blank."""
+    top, left = (max(side - SAMPLED_SIDE, 0) // 2 for side in values.shape)
+    part = values[top : top + SAMPLED_SIDE, left : left + SAMPLED_SIDE].astype(float)
+    part = np.nan_to_num(part, posinf=0, neginf=0)
+    return np.asarray((part - part.mean()) / (part.std() or 1))

@@ -1,0 +1,93 @@
+import h5py
+import numpy as np
+import pytest
+import tifffile
+import torch
+
+from cellpheno.convnet.apply import Labeller
+from cellpheno.convnet.augment import Examples
+from cellpheno.convnet.network import model_of, new_network
+from cellpheno.convnet.patches import Patches
+from cellpheno.labels.inout import finer
+from cellpheno.store.models import read_model
+from tests.helpers import cellpheno
+
+CPU = torch.device("cpu")
+
+
+def random_model(arch, **options):
+    settings = {"arch": arch, "classes": 2, "options": {"anisotropy": 1.0} | options}
+    torch.manual_seed(0)
+    network = new_network(settings)
+    for weights in network.parameters():
+        if not weights.any():
+            torch.nn.init.normal_(weights, std=0.2)
+    return model_of(network, settings)
+
+
+def test_cn1_has_the_parameters_of_five_layers_of_eight_images():
+    assert sum(values.size for values in random_model("cn1").weights.values()) == 34041
+
+
+@pytest.mark.parametrize(
+    ("arch", "options"),
+    [("cn1", {"zoom": 2}), ("cn2", {}), ("unet3d", {}), ("unet3d", {"anisotropy": 10.0})],
+)
+def test_tiles_give_what_the_whole_does(arch, options):
+    labeller = Labeller(random_model(arch, **options), CPU, torch.float32)
+    for axis, reach in enumerate(labeller.network.reach):
+        shape = np.where(np.arange(3) == axis, 3 * reach + 19, 5)
+        image = np.random.default_rng(0).normal(128, 16, shape).astype(np.uint8)
+        assert len(list(labeller.tiles(image, reach))) > 2
+        (whole,), (tiled,) = labeller.apply([image], 1000), labeller.apply([image], reach)
+        assert whole.shape == (2, *shape * options.get("zoom", 1))
+        assert np.ptp(whole[1]) > 4
+        assert np.abs(whole.astype(int) - tiled).max() <= 1
+
+
+@pytest.mark.parametrize("anisotropy", [1.0, 2.0, 4.0, 12.5])
+def test_no_gradient_comes_from_beyond_the_reach(anisotropy):
+    network = new_network({"arch": "unet3d", "classes": 2, "options": {"anisotropy": anisotropy}})
+    for weights in network.eval().parameters():
+        torch.nn.init.constant_(weights, 0.01)
+    for axis in (0, 2):
+        reach, shape = network.reach[axis], list(network.stride)
+        shape[axis] += 4 * reach
+        image = torch.ones(1, 1, *shape, requires_grad=True)
+        network(image).narrow(2 + axis, 2 * reach, network.stride[axis]).sum().backward()
+        felt = image.grad[0, 0].nonzero()[:, axis]
+        assert reach <= felt.min() <= felt.max() < shape[axis] - reach
+
+
+@pytest.mark.parametrize("zoom", [1, 2])
+def test_patches_keep_image_and_truth_together(tissue, zoom):
+    grey, _ = tissue(0, noise=0)
+    source = Examples([grey - 10], [finer((grey > 128).view(np.uint8), zoom)])
+    images, inside, known = Patches([source], 12, (24, 24, 24), 1.0, zoom)(np.random.default_rng(0))
+    share, known = (a.reshape(12, *(24, zoom) * 3).mean((2, 4, 6)) for a in (inside, known))
+    for image, truth, mask in zip(images[:, 0], share, known > 0.5, strict=True):
+        assert np.corrcoef(image[mask], truth[mask])[0, 1] > 0.93
+
+
+def test_thick_slices_are_never_turned_on_their_side():
+    layers = np.broadcast_to(np.arange(16, dtype=np.uint8)[:, None, None] % 2, (16, 16, 16))
+
+    def flat(anisotropy):
+        patches = Patches([Examples([layers], [layers])], 8, (16, 16, 16), anisotropy)
+        return np.ptp(patches(np.random.default_rng(0))[1], axis=(3, 4)).max() < 0.01
+
+    assert flat(2.0)
+    assert not flat(1.0)
+
+
+def test_cn2_plus_learns_with_no_negative_weight(volumes, tmp_path):
+    model, probs, tiff = (tmp_path / name for name in ("model.h5", "probs.h5", "classes.tif"))
+    options = ("--arch", "cn2+", "--steps", 25, "--threads", 1, "-o", model)
+    cellpheno("convnet", "train", volumes / "train.h5", *options).ok()
+    weights = read_model(model, "convnet").weights["filter"]
+    assert weights.min() == 0 < weights.max()
+    cellpheno("convnet", "apply", volumes / "test-raw.h5", "--model", model, "-o", probs).ok()
+    cellpheno("export", probs, "--what", "classes", "-o", tiff).ok()
+    with h5py.File(probs) as h5, tifffile.TiffFile(tiff) as file:
+        assert file.series[0].axes == "ZYX"
+        assert np.array_equal(file.asarray(), h5["probs"][()].argmax(1))

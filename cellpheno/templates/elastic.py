@@ -41,7 +41,7 @@ def fit_elastic(
         glued = facing(nodes)
         colours = np.isin(np.arange(nodes[..., 0].size), glued).astype(int)
         pixels = (scene.rim_pixels[::2], scene.wall_pixels)
-        nodes, spread = _relax(nodes, colours, pixels, glued, spread, stiffness, count)
+        nodes, spread = relax(nodes, colours, pixels, glued, spread, stiffness, count)
         outlines = list(nodes)
     cells = _settled(cells, outlines, scene.cell_edges, CELL_CONTROLS)
 
@@ -50,7 +50,7 @@ def fit_elastic(
         nodes = np.stack([resampled(nucleus.outline, NUCLEUS_NODES) for nucleus in seen])
         colours, unglued = np.zeros(nodes[..., 0].size, int), np.empty((0, 2), int)
         spread, pixels_of_all = NUCLEUS_SPREAD_UM / PIXEL_UM, [scene.envelope_pixels]
-        nodes, _ = _relax(nodes, colours, pixels_of_all, unglued, spread, stiffness, rounds // 4)
+        nodes, _ = relax(nodes, colours, pixels_of_all, unglued, spread, stiffness, rounds // 4)
         fitted = iter(_settled(seen, list(nodes), scene.nucleus_edges, NUCLEUS_CONTROLS))
         nuclei = [next(fitted) if nucleus.seen else nucleus for nucleus in nuclei]
     return [*cells, *nuclei]
@@ -72,7 +72,7 @@ def facing(nodes: Array) -> Array:
     return np.column_stack([np.flatnonzero(near), opposite[near]])
 
 
-def _relax(
+def relax(
     nodes: Array,
     colours: Array,
     pixels: Sequence[Array],

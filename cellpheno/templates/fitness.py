@@ -30,6 +30,7 @@ class Fit:
     misfit_um: float
     fitness: float  # 1 less the misfit's share of all the frame's boundaries; at least 0
     stray_wall_um: float  # of the frame's walls, that which the template has not
+    wall_um: float  # the length of the template's walls between cells
     unseen_wall: float  # the share of the template's walls that the frame has not
 
 
@@ -52,7 +53,8 @@ def assess(shapes: Sequence[Shape], scene: Scene) -> Fit:
     )
     boundaries_um = (len(scene.rim_pixels) + len(x) + len(scene.envelope_pixels)) * PIXEL_UM
     fitness = max(1 - misfit_um / boundaries_um, 0) if boundaries_um else 0
-    return Fit(list(shapes), misfit_um, fitness, stray_um, 1 - support / length if length else 0)
+    unseen = 1 - support / length if length else 0
+    return Fit(list(shapes), misfit_um, fitness, stray_um, length, unseen)
 
 
 def partition(cells: Sequence[Shape], scene: Scene) -> Array:

@@ -8,6 +8,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ BUNDLED = Path(__file__).parent / "meta"
 SUBDIVISIONS = 2
 MOST_BYTES, MOST_CELLS, MOST_NUCLEI, MOST_NODES = 100_000, 8, 16, 64
 LEAST_AREA = 1e-4  # of a part, where the egg's length is 1
+ON_AXIS = 0.02
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.]{0,39}")
 
 
@@ -34,9 +36,14 @@ class MetaTemplate:
     order: float  # its place in development
     shapes: Sequence[Shape]  # the cells, and then the nuclei
 
-    @property
+    @cached_property
     def width(self) -> float:
         return float(np.ptp(_rim(self.shapes)[:, 1]))
+
+    @cached_property
+    def symmetric(self) -> bool:
+        """Whether each part lies on the long axis, so that mirroring changes little."""
+        return all(abs(polygon.centre(shape.outline)[1]) < ON_AXIS for shape in self.shapes)
 
     @property
     def cell_count(self) -> int:

@@ -30,6 +30,7 @@ TAKEN_UM = 5.0  # about a start, the pixels that are not offered to the next
 REACH_UM = 7.0  # from a nucleus's centre to its furthest pixel
 # The halves of one disc have their centres 1.2 of their radii apart; two pressed discs, 1.5.
 ONE_DISC = 1.35
+LEAST_APART_UM = 4.5  # nearer centres are the ends of one young nucleus, which may be oval
 
 
 def seat_nuclei(nuclei: Sequence[Shape], cells: Sequence[Shape], scene: Scene) -> list[Shape]:
@@ -61,7 +62,9 @@ def _discs(pixels: Array, starts: Array) -> list[tuple[int, Array, float]]:
         first, second = (pixels[owner == index] for index in pair)
         if len(first) and len(second):
             radius = np.sqrt((len(first) + len(second)) / 2 / np.pi)
-            if np.hypot(*(first.mean(0) - second.mean(0))) < ONE_DISC * radius:
+            if np.hypot(*(first.mean(0) - second.mean(0))) < max(
+                ONE_DISC * radius, LEAST_APART_UM / PIXEL_UM
+            ):
                 nearer = squared_distances(first.mean(0)[None], starts[list(pair)]).argmin()
                 owner[np.isin(owner, pair)] = pair[nearer]
     return [

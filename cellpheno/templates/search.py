@@ -1,0 +1,117 @@
+"""Fit every template to every frame of an embryo, from the starts of thesis section 5.3.2.
+
+A template starts from its own fit to the frame before. Since EM can be trapped, it is also placed
+afresh on the egg, each way round, and the fittest result is kept; but not where it has fewer cells
+than the last frame's fittest, or far more wall than this frame shows.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from cellpheno import polygon
+from cellpheno.arrays import Array
+from cellpheno.fit.decode import LOOK_S
+from cellpheno.fit.evidence import PIXEL_UM, View
+from cellpheno.templates.fitness import Fit, assess
+from cellpheno.templates.library import MetaTemplate, place
+from cellpheno.templates.mixture import squared_distances
+from cellpheno.templates.scene import Scene
+from cellpheno.templates.shapes import Shape, of_kind
+
+Fitter = Callable[[Sequence[Shape], Scene], list[Shape]]
+
+# Misfits, in µm.
+GOOD_UM = 2.0  # no fresh start is tried beside a fit this good
+LOYALTY_UM = 1.0  # and one must be this much better to take over
+# The price of a µm by which a cell's outline, or the distance between two of its nuclei, departs
+# from the meta-template. It tells templates apart that have the same parts.
+OUTLINE_STRAIN, NUCLEI_STRAIN = 1.0, 0.15
+WALL_A_CELL_UM = 7.0  # a frame with less wall than this for each further cell is not tried afresh
+
+
+@dataclass(frozen=True)
+class Trial:
+    fit: Fit
+    cost_um: float  # its misfit, and its strain
+
+
+def search(
+    views: Sequence[View],
+    templates: Sequence[MetaTemplate],
+    fitter: Fitter,
+    given: tuple[MetaTemplate, list[Shape]] | None = None,
+) -> Iterator[list[Trial]]:
+    """For each view, the best fit of each template. One may be `given` its start in the first."""
+    before: list[Trial | None] = [None] * len(templates)
+    searched_s, cells = -np.inf, 1
+    for view in views:
+        scene, due = Scene(view.probs), view.time_s - searched_s >= LOOK_S
+        rim, trials = np.concatenate(view.outlines), []
+        for template, last in zip(templates, before, strict=True):
+            homes = on_egg(template, rim)
+            walled = len(scene.wall_pixels) * PIXEL_UM >= WALL_A_CELL_UM * (template.cell_count - 1)
+            if last is None:
+                starts = [given[1]] if given and given[0] is template else homes
+                trials.append(_best(starts, homes, scene, fitter))
+                continue
+            trial = _best([last.fit.shapes], homes, scene, fitter)
+            if due and walled and template.cell_count >= cells and trial.fit.misfit_um > GOOD_UM:
+                fresh = _best(homes, homes, scene, fitter)
+                trial = fresh if fresh.cost_um + LOYALTY_UM < trial.cost_um else trial
+            trials.append(trial)
+        before, searched_s = list(trials), view.time_s if due else searched_s
+        cells = templates[int(np.argmin([trial.cost_um for trial in trials]))].cell_count
+        yield trials
+
+
+def search_afresh(template: MetaTemplate, scene: Scene, fitter: Fitter) -> Trial:
+    """The best fit of a template to a frame that shows one egg, with no start given."""
+    homes = on_egg(template, scene.rim_pixels)
+    return _best(homes, homes, scene, fitter)
+
+
+def on_egg(template: MetaTemplate, rim: Array) -> list[list[Shape]]:
+    """A template placed over the points of an egg's rim, in each way that differs."""
+    hull = cv2.convexHull(rim.astype(np.float32))[:, 0]
+    axis = polygon.long_axis(hull)
+    axes = np.array([axis, axis[::-1] * (-1, 1)])
+    along = hull @ axes.T
+    centre, (length, width) = (along.min(0) + along.max(0)) / 2 @ axes, np.ptp(along, axis=0)
+    angle_deg = float(np.degrees(np.arctan2(axis[1], axis[0])))
+    return [
+        place(template, centre, angle_deg + turn_deg, length, width=width, mirrored=mirrored)
+        for turn_deg in (0, 180)
+        for mirrored in ([False] if template.symmetric else [False, True])
+    ]
+
+
+def _best(
+    starts: Sequence[Sequence[Shape]], homes: list[list[Shape]], scene: Scene, fitter: Fitter
+) -> Trial:
+    fits = [assess(fitter(start, scene), scene) for start in starts]
+    trials = [
+        Trial(fit, fit.misfit_um + min(strain_um(fit.shapes, home) for home in homes))
+        for fit in fits
+    ]
+    return min(trials, key=lambda trial: trial.cost_um)
+
+
+def strain_um(shapes: Sequence[Shape], home: Sequence[Shape]) -> float:
+    """The price of the way from a placed meta-template to a fit of it."""
+    cells = zip(of_kind(shapes, "cell"), of_kind(home, "cell"), strict=True)
+    apart = [np.sqrt(squared_distances(b.outline, a.outline).min(1)).mean() for a, b in cells]
+    nuclei = zip(of_kind(shapes, "nucleus"), of_kind(home, "nucleus"), strict=True)
+    stretches = [
+        abs(_between(a, b) - _between(home_a, home_b))
+        for (a, home_a), (b, home_b) in combinations(nuclei, 2)
+        if a.cell == b.cell and a.seen and b.seen
+    ]
+    return float(OUTLINE_STRAIN * np.mean(apart) + NUCLEI_STRAIN * sum(stretches)) * PIXEL_UM
+
+
+def _between(first: Shape, second: Shape) -> float:
+    return float(np.hypot(*(first.outline.mean(0) - second.outline.mean(0))))

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
+from cellpheno.cli import denoise
 from cellpheno.cli import options as o
 
-app = typer.Typer(name="ebm", help="Clean up the labels with an energy-based model, into /classes.")
+app = typer.Typer(name="ebm", help="Energy-based models: clean labels, or denoise frames.")
 DEFAULT_STEPS = 2000
 
 
@@ -64,3 +65,7 @@ def train(
             examples += labelled_probs(movie)
     budget = Budget(minutes, steps or (None if minutes else DEFAULT_STEPS))
     train_ebm(examples, budget, where, claimed, seed, inputs=paths)
+
+
+app.command()(denoise.denoise)
+app.command()(denoise.train_denoiser)

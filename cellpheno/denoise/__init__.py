@@ -1,0 +1,1 @@
+"""Denoising by descent on a learned energy of images."""

@@ -34,3 +34,13 @@ def in_batches(frames: Iterable[Array], pixels: int) -> Iterator[Array]:
 def spread(count: int, at_most: int) -> list[int]:
     """Up to `at_most` indices, evenly spaced over `count`, both ends included."""
     return np.linspace(0, count - 1, min(count, at_most)).round().astype(int).tolist()  # type: ignore[no-any-return]
+
+
+def window(image: Array, corner: Array, shape: tuple[int, ...], fill: int = 0) -> Array:
+    """The part of an image's last two axes from an x, y corner, filled beyond its edges."""
+    (x, y), (height, width) = corner.tolist(), shape
+    part = np.full((*image.shape[:-2], height, width), fill, image.dtype)
+    top, left = max(y, 0), max(x, 0)
+    inside = image[..., top : max(y + height, 0), left : max(x + width, 0)]
+    part[..., top - y :, left - x :][..., : inside.shape[-2], : inside.shape[-1]] = inside
+    return part

@@ -19,3 +19,4 @@ GROUPS: Final = {
     "wall_or_cytoplasm": (WALL, CYTOPLASM),
     "nucleus_or_spindle": (MEMBRANE, NUCLEUS, SPINDLE),
 }
+BOTH: Final = "m1+m2"  # the target of classes that were made from an M1 and an M2 network

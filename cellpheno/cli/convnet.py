@@ -22,6 +22,10 @@ def apply(
     name: Annotated[
         str | None, typer.Option("--as", metavar="NAME", help="Write /probs_NAME, beside /probs.")
     ] = None,
+    resolution: Annotated[
+        Literal["full", "quarter"],
+        typer.Option(help="quarter gives each 4 x 4 block one label; for --arch ning only."),
+    ] = "full",
     device: o.Device = "cpu",
     threads: o.Threads = None,
     force: o.Force = False,
@@ -41,7 +45,12 @@ def apply(
         raise UsageError(f"--as {name}: use only letters, digits, _ and -")
     dataset = f"probs_{name}" if name else "probs"
     claimed = o.claim_file(output, [source, model], force)
-    stage = Apply(read_model(model, "convnet"), o.use_torch(device, threads))
+    network = read_model(model, "convnet")
+    if resolution == "quarter":
+        if network.settings["arch"] != "ning":
+            raise UsageError("--resolution quarter: needs a --model trained with --arch ning")
+        network.settings["options"] = {"quarter": True}
+    stage = Apply(network, o.use_torch(device, threads))
     with extending(source, claimed, dataset, stage.kinds) as movie:
         stage(movie, dataset)
 
@@ -51,9 +60,17 @@ def train(
     sources: o.Inputs = None,
     output: o.Out = o.STREAM,
     arch: Annotated[
-        Literal["unet", "unet3d", "cn1", "cn2", "cn2+"],
-        typer.Option(help="unet is for movies. For volumes: unet3d, or one of Seung's."),
+        Literal["unet", "ning", "unet3d", "cn1", "cn2", "cn2+"],
+        typer.Option(help="For movies: unet, or the thesis's ning. The others are for volumes."),
     ] = "unet",
+    target: Annotated[
+        Literal["m1", "m2"] | None,
+        typer.Option(help="Learn the thesis's M1 or M2, made from the truth as it was drawn."),
+    ] = None,
+    optimizer: Annotated[
+        Literal["muon", "adam", "sdlm"] | None,
+        typer.Option(help="sdlm, diagonal Levenberg-Marquardt, is the default for ning."),
+    ] = None,
     supersample: Annotated[
         bool,
         typer.Option("--supersample", help="Restore a volume at twice its resolution."),
@@ -65,6 +82,12 @@ def train(
     minutes: o.Minutes = None,
     steps: o.Steps = None,
     seed: o.Seed = 0,
+    curves: Annotated[
+        Path | None, typer.Option(help="Write the learning curves, as a .csv or .png.")
+    ] = None,
+    test: Annotated[
+        list[Path] | None, typer.Option(help="A labelled movie that only --curves scores.")
+    ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from OUTPUT.checkpoint, if there is one.")
     ] = False,
@@ -82,28 +105,77 @@ def train(
     Example: cellpheno convnet train labelled/*.h5 --init default -o network.h5
     """
     from cellpheno.budget import Budget
+    from cellpheno.convnet.curves import Curves
+    from cellpheno.stages.examples import examples_for, movie_start
     from cellpheno.stages.infer import kinds_of
-    from cellpheno.stages.train import movie_start, train_convnet
+    from cellpheno.stages.plots import claim_curves, write_curves
+    from cellpheno.stages.train import train_convnet
     from cellpheno.stages.volume_train import volume_start
     from cellpheno.store.models import read_model
     from cellpheno.store.movie import VOLUME
 
     paths, base_path = sources or [o.STREAM], None if init in (None, "default") else Path(str(init))
-    claimed = o.claim_file(output, [*paths, base_path], force, "convnet")
+    inputs = [*paths, *(test or []), base_path]
+    claimed = o.claim_file(output, inputs, force, "convnet")
+    if test and not curves:
+        raise UsageError("--test: give --curves FILE too, for its scores")
+    if curves and curves.resolve() == output.resolve():
+        raise UsageError(f"--curves {curves}: is the model's name too; use another")
+    plotted = claim_curves(curves, inputs, force=force) if curves else None
     where = o.use_torch(device, threads)
     if resume and claimed.is_stream:
         raise UsageError("--resume: give -o FILE, beside which the checkpoint lies")
     base = read_model(base_path, "convnet") if init else None
     if (kinds_of(base) == VOLUME) if base else (arch in VOLUME_ARCHITECTURES):
+        if target or curves:
+            raise UsageError("--target and --curves are for movies")
         examples, start = volume_start(paths, arch, base, seed, supersample=supersample)
         held_out = None
     elif supersample:
         raise UsageError("--supersample: is for volumes; give --arch unet3d or cn1")
     else:
-        examples, start, held_out = movie_start(paths, arch, base, seed)
+        examples, start, held_out = movie_start(paths, arch, base, target, seed)
+    if optimizer:
+        start.settings["optimizer"] = optimizer
+    sets = {"training": examples, "test": examples_for(start, test) if test else []}
+    watcher = Curves(sets if curves else {})
     budget = Budget(
         minutes or (None if steps else ADAPTING_MINUTES if init else DEFAULT_MINUTES), steps
     )
     train_convnet(
-        examples, start, budget, where, claimed, resume=resume, held_out=held_out, inputs=paths
+        examples,
+        start,
+        budget,
+        where,
+        claimed,
+        resume=resume,
+        held_out=held_out,
+        watch=watcher.watch,
+        inputs=paths,
     )
+    if plotted:
+        write_curves(plotted, watcher.rows)
+
+
+@app.command()
+def maps(
+    source: o.Input = o.STREAM,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .png; - is standard output.")
+    ] = o.STREAM,
+    model: o.Network = None,
+    frame: Annotated[int, typer.Option(min=0, help="The frame, from 0.")] = 0,
+    force: o.Force = False,
+) -> None:
+    """Draw a network's feature maps for one frame.
+
+    The picture has a row for each layer, with its first eight maps, and then the probabilities.
+    It needs the plots extra.
+
+    Example: cellpheno convnet maps embryo.h5 --model m1.h5 --frame 40 -o maps.png
+    """
+    from cellpheno.stages.plots import claim_picture, write_maps
+    from cellpheno.store.models import read_model
+
+    claimed = claim_picture(output, [source, model], force=force)
+    write_maps(claimed, source, frame, read_model(model, "convnet"))

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import torch
 
 from cellpheno.arrays import Array
+from cellpheno.classes import THESIS_COUNT
 from cellpheno.convnet.apply import Labeller
 from cellpheno.convnet.augment import Examples
 from cellpheno.labels.decide import likeliest
 from cellpheno.labels.score import PixelScore
-from cellpheno.labels.targets import Target, to_target
+from cellpheno.labels.targets import Target, in_thesis_classes, to_target
 from cellpheno.model import Model
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.movie import convert_whole
@@ -51,6 +52,8 @@ def score_frames(
     model: Model, frames: Sequence[tuple[Array, Array]], device: torch.device
 ) -> PixelScore:
     labeller = Labeller(model, device)
+    if model.settings["classes"] == THESIS_COUNT:
+        frames = [(image, in_thesis_classes(truth)) for image, truth in frames]
     return PixelScore.of(
         (likeliest(next(labeller.apply([image]))), truth) for image, truth in frames
     )

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from cellpheno.convnet.base import Network
+from cellpheno.convnet.ning import Ning
 from cellpheno.convnet.seung import CN1, CN2, CN2Plus
 from cellpheno.convnet.unet import UNet
 from cellpheno.convnet.unet3d import UNet3D
@@ -14,6 +15,7 @@ from cellpheno.model import Model
 
 ARCHITECTURES: dict[str, Callable[..., Network]] = {
     "unet": UNet,
+    "ning": Ning,
     "unet3d": UNet3D,
     "cn1": CN1,
     "cn2": CN2,

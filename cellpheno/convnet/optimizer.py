@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from cellpheno.arrays import Array
+from cellpheno.convnet.levenberg import DiagonalLevenbergMarquardt
 
 WARM_UP = 0.02  # of the run
 COOL_DOWN = 0.6
@@ -18,6 +19,9 @@ class Optimizer:
 
     def _parts(self, parameters: list[nn.Parameter]) -> dict[str, torch.optim.Optimizer]:
         return {"adamw": torch.optim.AdamW(parameters, weight_decay=0.0)}
+
+    def observe(self, outputs: Tensor, step: int) -> None:
+        """See a batch's outputs before the backward pass. Only a second-order method needs to."""
 
     def step(self, progress: float) -> None:
         """Follow the gradient at the rate for this part of the run, from 0 to 1."""
@@ -65,8 +69,19 @@ class Muon(Optimizer):
         super().step(progress)
 
 
+class LevenbergMarquardt(Optimizer):
+    """The thesis's. Each weight has a rate of its own, from the curvature along it."""
+
+    def _parts(self, parameters: list[nn.Parameter]) -> dict[str, torch.optim.Optimizer]:
+        self.method = DiagonalLevenbergMarquardt(parameters)
+        return {"sdlm": self.method}
+
+    def observe(self, outputs: Tensor, step: int) -> None:
+        self.method.observe(outputs, step)
+
+
 def _flat(kernel: Tensor) -> Tensor:
     return kernel.movedim(1, -1).view(len(kernel), -1)
 
 
-OPTIMIZERS = {"adam": Optimizer, "muon": Muon}
+OPTIMIZERS = {"adam": Optimizer, "muon": Muon, "sdlm": LevenbergMarquardt}

@@ -27,7 +27,8 @@ def new_model(
     `more` are further settings: `options` for the architecture, or the name of an `optimizer`.
     """
     torch.manual_seed(seed)
-    settings = {"arch": arch, "classes": classes.COUNT, "target": target, "seed": seed}
+    count = classes.THESIS_COUNT if arch == "ning" else classes.COUNT
+    settings = {"arch": arch, "classes": count, "target": target, "seed": seed}
     settings |= {"preprocessing": preprocessing and asdict(preprocessing)}
     settings |= {"steps": 0, "seconds": 0.0, **more}
     return model_of(new_network(settings), settings)
@@ -67,6 +68,7 @@ class Training:
             with torch.autocast(self.device.type, torch.bfloat16, enabled=half):
                 outputs = self.network(images.contiguous(memory_format=self.network.layout))
             loss = self.network.loss(outputs.contiguous().float(), *targets)
+            self.optimizer.observe(outputs, self.budget.steps_done)
             self.network.zero_grad()
             torch.autograd.backward(loss)
             self.optimizer.step(progress)

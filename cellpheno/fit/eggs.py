@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from cellpheno import classes
-from cellpheno.arrays import Array, Stack, each_frame, spread
-from cellpheno.fit.evidence import HALF, PIXEL_UM, PIXEL_UM2, View, Window, window
+from cellpheno.arrays import Array, Stack, each_frame, spread, window
+from cellpheno.fit.evidence import HALF, PIXEL_UM, PIXEL_UM2, View, Window
 from cellpheno.morphology import (
     centroid,
     contours,

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from cellpheno import classes
-from cellpheno.arrays import Array, Stack
+from cellpheno.arrays import Array, Stack, window
 from cellpheno.grid import Grid
-from cellpheno.labels.decide import likeliest
+from cellpheno.labels.decide import likeliest, with_all_classes
 from cellpheno.morphology import filled
 
 # Averaged probabilities place an edge to a fraction of a pixel, so a finer grid only costs time.
@@ -38,6 +38,7 @@ def combine(probs: Array | None, labels: Array | None, scale_um: float) -> Array
         assert labels is not None
         probs = (labels == np.arange(classes.COUNT)[:, None, None]) * np.uint8(255)
     elif labels is not None:
+        probs = with_all_classes(probs)
         highest = probs.max(0)
         overruled = np.zeros(labels.shape, bool)
         for index, plane in enumerate(probs):
@@ -46,7 +47,7 @@ def combine(probs: Array | None, labels: Array | None, scale_um: float) -> Array
         own, told = likeliest(probs[:, y, x]), labels[y, x]
         probs = probs.copy()
         probs[own, y, x], probs[told, y, x] = probs[told, y, x], probs[own, y, x]
-    return np.stack([coarsen(plane, scale_um) for plane in probs])
+    return np.stack([coarsen(plane, scale_um) for plane in with_all_classes(probs)])
 
 
 @dataclass
@@ -103,13 +104,3 @@ class View:
         near = cv2.dilate(self.line(), np.ones((3, 3), np.uint8))
         gain: Array = near - CUTTING * self.p(classes.NUCLEUS, classes.SPINDLE) ** 2
         return gain
-
-
-def window(image: Array, corner: Array, shape: tuple[int, ...], fill: int = 0) -> Array:
-    """The part of an image's last two axes from an x, y corner, filled beyond its edges."""
-    (x, y), (height, width) = corner.tolist(), shape
-    part = np.full((*image.shape[:-2], height, width), fill, image.dtype)
-    top, left = max(y, 0), max(x, 0)
-    inside = image[..., top : max(y + height, 0), left : max(x + width, 0)]
-    part[..., top - y :, left - x :][..., : inside.shape[-2], : inside.shape[-1]] = inside
-    return part

@@ -10,7 +10,6 @@ from cellpheno.morphology import dilate
 
 Target = Literal["plain", "m1", "m2"]
 
-BOTH = "m1+m2"  # what /classes is said to come from when two networks made it
 WIDENING_UM = 0.25  # with the boundary itself, three pixels of the working grid
 # Each boundary, and what lies outside and inside it.
 BOUNDARIES = (

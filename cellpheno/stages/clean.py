@@ -7,11 +7,12 @@ import numpy as np
 import torch
 
 from cellpheno.arrays import Array, each_frame
+from cellpheno.classes import BOTH
 from cellpheno.console import counted
 from cellpheno.ebm.clean import Cleaner
 from cellpheno.errors import ContentError
 from cellpheno.labels.decide import with_all_classes
-from cellpheno.labels.targets import BOTH, from_target, in_thesis_classes
+from cellpheno.labels.targets import from_target, in_thesis_classes
 from cellpheno.model import Model
 from cellpheno.store.movie import MovieFile
 

@@ -32,4 +32,9 @@ class Apply:
             probs = self.labeller.apply(each_frame(movie["image"]))
             shown = counted(probs, "convnet apply", movie.frame_count)
             movie.write_stack(name, shown, target=self.model.settings["target"])
-        movie.record("convnet apply", model=self.model.digest, device=self.labeller.device)
+        movie.record(
+            "convnet apply",
+            model=self.model.digest,
+            device=self.labeller.device,
+            **self.model.settings.get("options", {}),
+        )

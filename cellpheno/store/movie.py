@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 
 from cellpheno.arrays import Array
 from cellpheno.calibration import Calibration
+from cellpheno.classes import BOTH
 from cellpheno.errors import ContentError
 from cellpheno.grid import Grid
 from cellpheno.preprocess.method import Preprocessing
@@ -141,6 +142,9 @@ class MovieFile:
 
 def outdated_by(name: str, movie: MovieFile) -> list[str]:
     """A dataset, and all in a file that was derived from it."""
+    if name.startswith("probs_") and "classes" in movie:
+        paired = movie.attributes("classes").get("target") == BOTH
+        return [name, *(outdated_by("classes", movie) if paired else [])]
     if name not in MADE_BY:
         beside = ["truth_frames", "truth_fit", "truth_objects"] if name == "truth" else []
         return [name, *beside]

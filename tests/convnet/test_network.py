@@ -18,6 +18,7 @@ from cellpheno.convnet.train import Training, new_model
 from cellpheno.preprocess.contrast import as_float
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.stages import train as stage
+from cellpheno.stages.examples import read_examples
 from cellpheno.store.models import BUNDLED, read_model
 from tests.helpers import cellpheno
 
@@ -28,7 +29,7 @@ EXACT = Labeller(MODEL, CPU, torch.float32)
 
 @pytest.fixture(scope="module")
 def examples(staged):
-    sources, _, _ = stage.read_examples([staged / "image.h5"], Preprocessing())
+    sources, _, _ = read_examples([staged / "image.h5"], Preprocessing())
     return sources
 
 

@@ -86,9 +86,8 @@ def train(
         with reading_movie(path) as movie:
             examples += (labelled_pairs if arch == "ning" else labelled_probs)(movie)
     budget = Budget(minutes, steps or (None if minutes else DEFAULT_STEPS))
-    train_ebm(examples, budget, where, claimed, seed, inputs=paths)
+    train_ebm(examples, budget, where, claimed, seed, pair=arch == "ning", inputs=paths)
 
 
 app.command()(denoise.denoise)
 app.command()(denoise.train_denoiser)
-    train_ebm(examples, budget, where, claimed, seed, pair=arch == "ning", inputs=paths)

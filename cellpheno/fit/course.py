@@ -72,6 +72,14 @@ def follow(views: Sequence[View]) -> Course:
     settle_divisions(views, lineage)
     mitoses = find_cycles(views, lineage)
     tracks = track_nuclei(views, lineage.labels, without_envelope(mitoses, times_s))
+    return assemble(views, lineage, mitoses, tracks)
+
+
+def assemble(
+    views: Sequence[View], lineage: Lineage, mitoses: list[Mitosis], tracks: list[Track]
+) -> Course:
+    """Add what happens before the first mitosis."""
+    times_s = np.array([view.time_s for view in views])
     first, *others = lineage.present(0)
     zygote = range(0 if others else min((m.start for m in mitoses), default=len(views)))
     pronuclei = find_pronuclei(tracks, zygote, times_s)

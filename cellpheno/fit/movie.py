@@ -16,7 +16,7 @@ from cellpheno.fit.events import list_events
 from cellpheno.fit.evidence import PIXEL_UM, View, coarse_grid
 from cellpheno.fit.furrows import full_depth_um
 from cellpheno.fit.mitosis import Mitosis
-from cellpheno.fit.names import female_by_place, name_cells, name_nuclei
+from cellpheno.fit.names import female_by_place, name_cells, name_mothers, name_nuclei
 from cellpheno.fit.nuclei import Track
 from cellpheno.fit.outlines import Outline, outline_all
 from cellpheno.fit.result import Embryo, Part
@@ -91,19 +91,13 @@ def _describe(
     shell = fit_shell(views, [np.concatenate(each) for each in surfaces], pictures)
     ruler = polarity.Ruler(views, shell)
     given = None if anterior_px is None else grid.from_source(np.array(anterior_px))
-    anterior, cue, female = _orient(course, ruler, pictures, given)
+    anterior, cue, female = orient(course, ruler, pictures, given)
     names = name_cells(course.lineage, course.mitoses, ruler, anterior)
 
-    stages = [""] * frame_count
-    for view, stage in zip(views, course.stages(), strict=True):
-        stages[view.frame] = stage
+    stages, dents_px = by_frame(course, frame_count, grid)
     status = frame_status(course, stages, confidence)
     frames = [view.frame for view in views]
     drift = np.column_stack([np.interp(range(frame_count), frames, d) for d in shell.drift.T])
-    dents_px = np.full(frame_count, np.nan)
-    dents_px[frames[: len(course.early_dents_um)]] = (
-        full_depth_um(course.early_dents_um) / grid.pixel_size_um
-    )
     return Embryo(
         shell=grid.to_source(shell.outline),
         drift=drift * grid.step,
@@ -120,7 +114,19 @@ def _describe(
     )
 
 
-def _orient(
+def by_frame(course: Course, frame_count: int, grid: Grid) -> tuple[list[str], Array]:
+    """An embryo's `stages` and `dents_px`."""
+    frames, stages = [view.frame for view in course.views], [""] * frame_count
+    for frame, stage in zip(frames, course.stages(), strict=True):
+        stages[frame] = stage
+    dents_px = np.full(frame_count, np.nan)
+    dents_px[frames[: len(course.early_dents_um)]] = (
+        full_depth_um(course.early_dents_um) / grid.pixel_size_um
+    )
+    return stages, dents_px
+
+
+def orient(
     course: Course, ruler: polarity.Ruler, pictures: Pictures | None, given: Array | None
 ) -> tuple[float, str, Track | None]:
     """The anterior's side of the ruler, or 0; the cue that gave it; and the female pronucleus."""
@@ -148,7 +154,7 @@ def _parts(
     labels: dict[str, Iterator[int]],
 ) -> list[Part]:
     nuclei = name_nuclei(course.tracks, course.pronuclei, female, names)
-    mothers = {d: names[split.mother] for split in course.lineage.splits for d in split.daughters}
+    mothers = name_mothers(course.lineage, names)
     numbers: dict[int | Track | Mitosis, int] = {}
     parts = []
     for outline in outlines:

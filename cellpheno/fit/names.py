@@ -36,6 +36,11 @@ def name_cells(
     return names
 
 
+def name_mothers(lineage: Lineage, names: dict[int, str]) -> dict[int, str]:
+    """The name of the mother of each cell that has one."""
+    return {cell: names[split.mother] for split in lineage.splits for cell in split.daughters}
+
+
 def _lead_um(lineage: Lineage, split: Split, ruler: Ruler) -> float:
     """How far the first daughter lies beyond the second, while neither has divided."""
     ends = [other.start for other in lineage.splits if other.mother in split.daughters]

@@ -130,6 +130,11 @@ def _discs(blob: Array, cores: Array) -> list[tuple[float, float, float]]:
     return discs
 
 
+def reach_um(elapsed_s: float) -> float:
+    """How far a nucleus may have moved."""
+    return min(SLACK_UM + FASTEST_UM_PER_S * elapsed_s, FURTHEST_UM)
+
+
 def _extend(live: list[Track], found: list[Sighting], views: Sequence[View]) -> list[Sighting]:
     """Add sightings to tracks, the likeliest pair first, and return those left over."""
     pairs = []
@@ -138,8 +143,7 @@ def _extend(live: list[Track], found: list[Sighting], views: Sequence[View]) -> 
         for which, sighting in enumerate(found):
             elapsed_s = views[sighting.index].time_s - views[last.index].time_s
             moved_um = np.hypot(*(sighting.centre - last.centre)) * PIXEL_UM
-            reach_um = min(SLACK_UM + FASTEST_UM_PER_S * elapsed_s, FURTHEST_UM)
-            if moved_um <= (reach_um if sighting.cell == last.cell else reach_um / 2):
+            if moved_um <= reach_um(elapsed_s) / (1 if sighting.cell == last.cell else 2):
                 unlike_um = abs(sighting.radius_um - last.radius_um)
                 pairs.append((moved_um + unlike_um + 1 / len(track.sightings), number, which))
     extended, taken = set(), set()

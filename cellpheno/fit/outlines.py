@@ -38,14 +38,18 @@ def outline_all(course: Course) -> list[Outline]:
     ]
 
 
+def outline_cells(view: View, labels: Array, cells: list[int]) -> Array:
+    """Some cells of a partition, in their view's window."""
+    edges = edge_map(1 - view.p(classes.OUTSIDE), view.p(classes.WALL))
+    return fit_outlines([contours(labels == cell)[0] for cell in cells], edges, CELL_CONTROLS)
+
+
 def _outline_view(
     course: Course, index: int, nuclei: list[tuple[Track, Sighting]]
 ) -> Iterator[Outline]:
     view, labels = course.views[index], course.lineage.labels[index]
     cells, corner = course.lineage.present(index), view.corner.astype(np.float32)
-    edges = edge_map(1 - view.p(classes.OUTSIDE), view.p(classes.WALL))
-    starts = [contours(labels == cell)[0] for cell in cells]
-    for cell, points in zip(cells, fit_outlines(starts, edges, CELL_CONTROLS), strict=True):
+    for cell, points in zip(cells, outline_cells(view, labels, cells), strict=True):
         yield Outline(index, cell, cell, points + corner)
 
     if nuclei:

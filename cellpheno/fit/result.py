@@ -1,11 +1,17 @@
 """What the fit says of an embryo. Points are x, y in the source's pixels; frames count from 0."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cellpheno.arrays import Array
 
 # The flag of an embryo fitted by templates, which see no spindle and no nucleus beyond their own.
 TEMPLATE_FIT = "template_fit"
+CORRECTED = "corrected"
+
+
+def with_reason(status: str, reason: str) -> str:
+    """A status that has one more reason."""
+    return ";".join(dict.fromkeys(each for each in (*status.split(";"), reason) if each != "ok"))
 
 
 @dataclass
@@ -27,6 +33,10 @@ class Event:
     frame: int | None  # None where it was not seen
     status: str = "ok"
 
+    @property
+    def is_sure(self) -> bool:
+        return self.status in ("ok", CORRECTED)
+
 
 @dataclass
 class Embryo:
@@ -42,3 +52,4 @@ class Embryo:
     parts: list[Part]
     events: list[Event]
     flags: list[str]  # reasons for doubt
+    corrections: list[str] = field(default_factory=list)  # of outlines, events and anterior

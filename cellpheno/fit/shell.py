@@ -18,6 +18,7 @@ from cellpheno.morphology import sample, smooth
 ANGLES = np.linspace(0, 2 * np.pi, 72, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
 HARMONICS = 6
+ENVELOPE_PCT = 95  # of the cells' reach over the movie, so that a stray frame does not count
 PRESSED_UM = 0.4  # a cell within about this of the envelope is taken to press on the shell
 JUMP_UM = 1.5  # a larger step between frames is the stage, which does not move smoothly
 STEADY_S = 70.0
@@ -76,12 +77,12 @@ def fit_shell(views: Sequence[View], surfaces: Sequence[Array], pictures: Pictur
     drift = jumps + _calmed(drift - jumps, reach - jumps @ DIRECTIONS.T, times_s)
     drift -= drift[0]
     rest = reach - drift @ DIRECTIONS.T
-    envelope = np.percentile(rest, 95, axis=0)
+    envelope = np.percentile(rest, ENVELOPE_PCT, axis=0)
     if pictures is not None:
         gaps_um = np.maximum(_gaps_um(views, rest, drift, envelope, pictures) - OVERSHOOT_UM, 0)
-        points = _outline(envelope) + gaps_um[:, None] / PIXEL_UM * DIRECTIONS
+        points = outline_of(envelope) + gaps_um[:, None] / PIXEL_UM * DIRECTIONS
         envelope = (points @ DIRECTIONS.T).max(0)
-    return Shell(_outline(envelope), drift)
+    return Shell(outline_of(envelope), drift)
 
 
 def _calmed(drift: Array, reach: Array, times_s: Array) -> Array:
@@ -91,7 +92,8 @@ def _calmed(drift: Array, reach: Array, times_s: Array) -> Array:
     """
     for _ in range(CALMING_ROUNDS):
         envelope = (
-            np.percentile(reach - drift @ DIRECTIONS.T, 95, axis=0) + PRESSED_UM / PIXEL_UM / 2
+            np.percentile(reach - drift @ DIRECTIONS.T, ENVELOPE_PCT, axis=0)
+            + PRESSED_UM / PIXEL_UM / 2
         )
         earlier, later = (
             np.column_stack([np.interp(times_s + step_s, times_s, each) for each in drift.T])
@@ -104,7 +106,7 @@ def _calmed(drift: Array, reach: Array, times_s: Array) -> Array:
     return drift
 
 
-def _outline(support: Array) -> Array:
+def outline_of(support: Array) -> Array:
     """The points h u + h' u⊥ of a smoothed support function."""
     spectrum = np.fft.rfft(support)[: HARMONICS + 1]
     reach, slope = (
@@ -123,7 +125,7 @@ def _gaps_um(
     The line stays put while all else moves, so it survives averaging over time.
     """
     offsets_um = np.arange(-1, GAPS_UM[-1] + 1.01, 0.25)
-    rays = _outline(envelope)[:, None] + offsets_um[:, None] / PIXEL_UM * DIRECTIONS[:, None]
+    rays = outline_of(envelope)[:, None] + offsets_um[:, None] / PIXEL_UM * DIRECTIONS[:, None]
     chosen = spread(len(views), SAMPLES)
     profiles = np.array([pictures.at(views[index].frame, rays + drift[index]) for index in chosen])
     # A line is a bump or a step, as the shear has it: either departs from a straight profile.

@@ -8,7 +8,7 @@ import numpy as np
 
 from cellpheno import polygon
 from cellpheno.calibration import Calibration
-from cellpheno.fit.result import Embryo, Part
+from cellpheno.fit.result import CORRECTED, Embryo, Event, Part, with_reason
 from cellpheno.measure.subject import Subject
 from cellpheno.measure.tables import CORE_TRAITS, SCHEMAS, Tables
 from cellpheno.measure.traits import TRAITS
@@ -31,12 +31,11 @@ def measure_movie(
         subject, key = Subject(embryo, believed), {"movie": name, "embryo": number}
         row = movie | key | {"confidence": np.median(embryo.confidence)}
         if "low_confidence" in embryo.flags:
-            tables["embryos"].append(row | {"status": ";".join(embryo.flags)} | UNDETERMINED)
+            status = _marked(";".join(embryo.flags), bool(embryo.corrections))
+            tables["embryos"].append(row | {"status": status} | UNDETERMINED)
             continue
         tables["embryos"].append(row | _embryo_row(subject, calibration))
-        tables["events"] += [
-            key | vars(event) | {"time_s": subject.time_s(event.frame)} for event in embryo.events
-        ]
+        tables["events"] += [key | _event_row(subject, event) for event in embryo.events]
         tables["objects"] += [
             key | r for r in sorted(_object_rows(subject), key=lambda r: r["frame"])
         ]
@@ -60,9 +59,10 @@ def _embryo_row(subject: Subject, stated: Calibration) -> Row:
         "uncalibrated": isnan(subject.um) or not timed,
         "implausible_pixel_size": stated.pixel_size_um is not None and isnan(subject.um),
         "unknown_polarity": not embryo.anterior_cue,
-        "doubtful_event": any(event.status == "low_confidence" for event in embryo.events),
+        "doubtful_event": any("low_confidence" in event.status for event in embryo.events),
         "not_observed": subject.whole == 1
         and any(isnan(TRAITS[n].measure(rough)) for n in CORE_TRAITS),
+        CORRECTED: bool(embryo.corrections),
     }
     x, y = embryo.poles[0] * (subject.whole if embryo.anterior_cue else nan)
     return {
@@ -74,6 +74,17 @@ def _embryo_row(subject: Subject, stated: Calibration) -> Row:
         **traits,
         **judge(subject, traits),
     }
+
+
+def _marked(status: str, corrected: bool) -> str:
+    return with_reason(status, CORRECTED) if corrected else status
+
+
+def _event_row(subject: Subject, event: Event) -> Row:
+    """Which of P0's daughters had an event rests on the anterior."""
+    named = "anterior" in subject.embryo.corrections and event.cell != "P0"
+    status = _marked(event.status, named and event.frame is not None)
+    return vars(event) | {"time_s": subject.time_s(event.frame), "status": status}
 
 
 def _object_rows(subject: Subject) -> Iterator[Row]:
@@ -92,7 +103,7 @@ def _object_rows(subject: Subject) -> Iterator[Row]:
                 "position_pct": subject.percent(subject.at_rest(part)),
                 "area_um2": nan if cut else polygon.area(part.outline) * subject.um**2,
                 "speed_um_per_min": _speed(subject, before, part),
-                "status": status,
+                "status": _marked(status, "anterior" in embryo.corrections),
                 "confidence": embryo.confidence[part.frame],
             }
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from cellpheno import polygon
-from cellpheno.fit.result import Part
+from cellpheno.fit.result import CORRECTED, Part
 from cellpheno.measure import cellular, nuclear
 from cellpheno.measure.subject import Subject
 
@@ -52,11 +52,11 @@ def _span_s(subject: Subject, frames: list[int]) -> float:
 
 def _cytokinesis_failure(subject: Subject) -> Findings:
     for event in subject.embryo.events:
-        if event.event == "furrow_regression" and event.status == "ok":
+        if event.event == "furrow_regression" and event.is_sure:
             yield "0001130", f"{event.cell}'s furrow retreats from frame {event.frame}"
     # A later wall can be too faint to see, but the first parts the embryo's outline too.
     spindle, clock = min(subject.named("spindle", "P0"), default=None), subject.rough_s
-    unseen = all(e.status == "not_observed" for e in subject.embryo.events if e.event == "division")
+    unseen = all("not_observed" in e.status for e in subject.embryo.events if e.event == "division")
     if spindle is not None and unseen and not subject.daughters_of("P0"):
         nuclei = subject.nuclei_in("P0").items()
         both = [
@@ -82,7 +82,8 @@ def _no_meeting(subject: Subject) -> Findings:
         for f, held in subject.nuclei_in("P0").items()
         if len(held) > 1 and stages[f] in early
     }
-    if "meeting" in stages or len(pairs) < 2:
+    told = any(e.event == "meeting" and e.status == CORRECTED for e in subject.embryo.events)
+    if told or "meeting" in stages or len(pairs) < 2:
         return
     last, nebd = max(pairs), subject.frame_of("nebd", "P0")
     gap_um = _gap_um(subject, pairs[last])

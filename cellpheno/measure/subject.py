@@ -106,7 +106,7 @@ class Subject:
     def frame_of(self, event: str, cell: str) -> int | None:
         """The frame of the cell's first such event, unless it is in doubt."""
         found = next((e for e in self.embryo.events if (e.event, e.cell) == (event, cell)), None)
-        return found.frame if found and found.status == "ok" else None
+        return found.frame if found and found.is_sure else None
 
     def time_s(self, frame: int | None) -> float:
         if frame is None:

@@ -21,6 +21,7 @@ def write_fit(movie: MovieFile, embryos: list[Embryo], name: str = "fit") -> Non
     for number, embryo in enumerate(embryos, start=1):
         group = fit.create_group(f"embryo_{number}")
         set_attributes(group, anterior_cue=embryo.anterior_cue, flags=";".join(embryo.flags))
+        set_attributes(group, corrections=";".join(embryo.corrections) or None)
         for key in (*NUMBERS, "stages", "frame_status"):
             write_array(group, key, getattr(embryo, key))
         parts = [(p.frame, p.kind, p.name, p.label, p.parent, len(p.outline)) for p in embryo.parts]
@@ -61,6 +62,7 @@ def _read_embryo(group: h5py.Group) -> Embryo:
             for event, cell, frame, status in _read_rows(group["events"])
         ],
         flags=[flag for flag in found["flags"].split(";") if flag],
+        corrections=[each for each in found.get("corrections", "").split(";") if each],
     )
 
 

@@ -21,6 +21,7 @@ KINDS = {
 }
 SMALLEST_CELL_UM2 = 120.0  # P2 has about 200, and the largest nucleus about 80
 SLIP_UM = 0.5  # outlines of neighbouring cells may miss each other by twice this
+RIM_UM = 1.0  # a network's wall may be this far from an outline that it follows
 
 
 @dataclass
@@ -71,6 +72,18 @@ def from_outlines(
         truth[truth == classes.OUTSIDE] = classes.UNLABELLED
     truth[ignored] = classes.UNLABELLED
     return truth
+
+
+def without_furrows(truth: Array, seen: Array, pixel_size_um: float) -> Array:
+    """Leave unlabelled the walls that a network has `seen` within a cell.
+
+    A closed outline cannot show an open furrow, which must not be taught as cytoplasm.
+    """
+    inner = truth == classes.CYTOPLASM
+    deep = (seen == classes.WALL) & inner & ~dilate(truth == classes.WALL, RIM_UM / pixel_size_um)
+    return np.where(
+        inner & dilate(deep, RIM_UM / pixel_size_um), np.uint8(classes.UNLABELLED), truth
+    )
 
 
 def _kind(outline: Outline, outlines: Sequence[Outline], pixel_size_um: float) -> str:

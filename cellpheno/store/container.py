@@ -18,6 +18,7 @@ from cellpheno import __version__
 from cellpheno.arrays import Array
 from cellpheno.errors import ContentError, DataError, UsageError
 from cellpheno.formats.faults import damaged, reading, writing
+from cellpheno.store import journal
 from cellpheno.store.output import COPY_BYTES, STANDARD_STREAM, Output, claim, spool
 
 FORMAT = "cellpheno"
@@ -111,8 +112,15 @@ def is_hdf5(path: Path) -> bool:
 
 
 def claim_file(path: Path, inputs: Iterable[Path | None], kind: str, *, force: bool) -> Output:
-    """An output that may replace an earlier file of its kind."""
-    return claim(path, inputs, lambda found: is_ours(found, kind), force=force)
+    """An output that may replace an earlier file of its kind, unless a person has edited that."""
+    output = claim(path, inputs, lambda found: is_ours(found, kind), force=force)
+    if not (force or output.is_stream) and is_ours(path, kind):
+        with opening(path) as h5:
+            if journal.values(journal.read_entries(h5)):
+                raise DataError(
+                    f"{path}: holds a person's edits; use another name, or --force to replace it"
+                )
+    return output
 
 
 def is_ours(path: Path, kind: str) -> bool:

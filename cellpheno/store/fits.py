@@ -9,7 +9,7 @@ import numpy as np
 from cellpheno.fit.result import Embryo, Event, Part
 from cellpheno.measure.tables import SCHEMAS, Tables
 from cellpheno.store.container import attributes, read_texts, set_attributes, write_array
-from cellpheno.store.movie import MovieFile
+from cellpheno.store.movie import UNCORRECTED, MovieFile
 from cellpheno.table import TEXT
 
 NOT_SEEN = -1
@@ -45,6 +45,16 @@ def write_fit(movie: MovieFile, embryos: list[Embryo], name: str = "fit") -> Non
 
 def read_fit(movie: MovieFile, name: str = "fit") -> list[Embryo]:
     return [_read_embryo(group) for group in movie[name].values()]
+
+
+def is_corrected(movie: MovieFile) -> bool:
+    return "edits" in movie.h5["fit"].attrs
+
+
+def read_uncorrected(movie: MovieFile) -> list[Embryo]:
+    """The fit as it was before any edit."""
+    fit = movie.h5[UNCORRECTED if is_corrected(movie) else "fit"]
+    return [_read_embryo(group) for group in fit.values()]
 
 
 def _read_embryo(group: h5py.Group) -> Embryo:

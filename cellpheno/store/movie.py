@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,7 +16,7 @@ from cellpheno.classes import BOTH
 from cellpheno.errors import ContentError
 from cellpheno.grid import Grid
 from cellpheno.preprocess.method import Preprocessing
-from cellpheno.store import container
+from cellpheno.store import container, journal
 from cellpheno.store.output import Output
 
 # What each stage adds, in the order in which one is derived from another.
@@ -31,6 +32,8 @@ MADE_BY = {
 SPARSE = ("probs", "classes", "objects", "truth")  # flat enough that deflating them pays
 MOVIE, VOLUME, EITHER = ("movie",), ("volume",), container.IMAGES
 CHUNK_SIDE = 256  # of a volume's slices, so that a block is read without all of each
+UNCORRECTED, COVERED = "fit_uncorrected", "truth_covered"  # what a person's edits have replaced
+RESTS_ON = {"fit": "", "truth": "frame/"}  # the start of the keys of the edits that each takes
 
 
 class MovieFile:
@@ -38,11 +41,16 @@ class MovieFile:
 
     def __init__(self, h5: h5py.File, *, compress: bool = True) -> None:
         self.h5, self.compress = h5, compress
+        self._digests: dict[str, str] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self.h5
 
     def __getitem__(self, name: str) -> Any:
+        if name in RESTS_ON and self.lags(name):
+            raise ContentError(
+                f"its /{name} lacks its latest edits; finish in the editor, or run `cellpheno fit`"
+            )
         if name not in self.h5:
             stage = MADE_BY.get(name) or ("label" if name.startswith("truth") else "preprocess")
             raise ContentError(f"has no /{name}; it comes from `cellpheno {stage}`")
@@ -50,6 +58,31 @@ class MovieFile:
 
     def attributes(self, name: str = "/") -> dict[str, Any]:
         return container.attributes(self[name])
+
+    @cached_property
+    def entries(self) -> journal.Entries:
+        """A person's edits, as they stood when first asked for."""
+        return journal.read_entries(self.h5)
+
+    def write_entries(self, entries: journal.Entries, spare_bytes: int = 0) -> None:
+        journal.write_entries(self.h5, entries, spare_bytes)
+        self.entries, self._digests = entries, {}
+
+    def edits_digest(self, name: str) -> str:
+        """Of the edits that /fit or /truth must reflect."""
+        if name not in self._digests:
+            self._digests[name] = journal.digest(self.entries, RESTS_ON[name])
+        return self._digests[name]
+
+    def stamp(self, name: str) -> None:
+        """Note that /fit or /truth reflects the edits."""
+        container.set_attributes(self.h5[name], edits=self.edits_digest(name))
+
+    def lags(self, name: str) -> bool:
+        """Whether /fit or /truth is behind the edits. They make a truth, but never a fit."""
+        if name not in self.h5:
+            return name == "truth" and bool(self.edits_digest(name))
+        return bool(container.attributes(self.h5[name]).get("edits", "") != self.edits_digest(name))
 
     @property
     def name(self) -> str:
@@ -136,8 +169,10 @@ class MovieFile:
         self.h5.attrs.update(source.h5.attrs)
         self.h5.attrs.pop("fingerprint", None)  # the copy is no longer what `run` made
         for name in source.h5:
-            if name not in without:
+            if name not in without and name != journal.NAME:
                 source.h5.copy(name, self.h5)
+        if journal.NAME not in without:
+            self.write_entries(source.entries)
 
 
 def outdated_by(name: str, movie: MovieFile) -> list[str]:
@@ -146,10 +181,12 @@ def outdated_by(name: str, movie: MovieFile) -> list[str]:
         paired = movie.attributes("classes").get("target") == BOTH
         return [name, *(outdated_by("classes", movie) if paired else [])]
     if name not in MADE_BY:
-        beside = ["truth_frames", "truth_fit", "truth_objects"] if name == "truth" else []
+        beside = ["truth_frames", "truth_fit", "truth_objects", COVERED] if name == "truth" else []
         return [name, *beside]
     chain = list(MADE_BY)
     later = chain[chain.index(name) :]
+    if "classes" in later:
+        later.append(UNCORRECTED)
     if "image" in later:
         later += ["grid", "preview", *(each for each in movie.h5 if each.startswith("probs_"))]
     return later

@@ -1,0 +1,58 @@
+"""/edits to /fit and /truth."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cellpheno.console import say
+from cellpheno.correct.movie import correct_movie
+from cellpheno.stages.drawn import settle_truth
+from cellpheno.stages.fit import evidence_of
+from cellpheno.store import container
+from cellpheno.store.edits import edits_of
+from cellpheno.store.fits import is_corrected, read_uncorrected, write_fit
+from cellpheno.store.movie import UNCORRECTED, MovieFile, new_movie, reading_movie
+from cellpheno.store.output import spool
+from cellpheno.store.scratch import Scratch
+
+
+def settle(movie: MovieFile) -> None:
+    """Bring a file's truth and fit up to its edits."""
+    settle_truth(movie)
+    settle_fit(movie)
+
+
+def settle_fit(movie: MovieFile) -> None:
+    if not movie.lags("fit"):
+        return
+    fitted, edits = read_uncorrected(movie), edits_of(movie)
+    with spool() as file:
+        evidence = Scratch(file, evidence_of(movie))
+        embryos, strays = correct_movie(fitted, evidence, movie.grid, edits)
+    if strays:
+        say(f"{movie.name}: no fitted embryo can take {', '.join(strays)}")
+    if not is_corrected(movie):
+        movie.h5.pop(UNCORRECTED, None)
+        movie.h5.move("fit", UNCORRECTED)
+    for outdated in ("fit", "tables"):
+        movie.h5.pop(outdated, None)
+    write_fit(movie, embryos)
+    movie.stamp("fit")
+    movie.record("correct", edits=movie.edits_digest("fit"))
+
+
+@contextmanager
+def reading_settled(path: Path) -> Iterator[MovieFile]:
+    """A file to read. If its editor is running, or was killed, a copy is brought up to date."""
+    with reading_movie(path) as movie:
+        if not (movie.lags("fit") or movie.lags("truth")):
+            yield movie
+            return
+        with (
+            spool() as file,
+            new_movie(file) as copy,
+            container.blaming(container.name_of(path)),
+        ):
+            copy.copy_from(movie, ())
+            settle(copy)
+            yield copy

@@ -35,7 +35,7 @@ from cellpheno.templates.shapes import Shape, mask_of, moved, of_kind
 from cellpheno.templates.som import fit_som
 
 Row = tuple[str, str, str, str]
-SEEDS = (901, 902)  # no model was trained on these, and no constant chosen on them
+SEEDS = (911, 912, 913)  # no model was trained on these, and no constant chosen on them
 SINGLE_FRAMES = 12  # of each movie, for the claims that need many fits a frame
 SKELETON_NODES = 10
 TEMPLATES = load_templates()

@@ -34,14 +34,19 @@ def choose(
     # An embryo that starts with more cells has paid for them too, or one bad frame would decide.
     costs[0] += SPLIT * (cells - 1) * (len(times_s) > 1)
     paths = Viterbi(np.where([first in (None, each) for each in templates], costs[0], np.inf))
-    for cost in costs[1:]:
-        paths.step(changes, cost)
+    for each, cost in zip(trials[1:], costs[1:], strict=True):
+        paths.step(changes + np.transpose([trial.shifts_um for trial in each]), cost)
     chosen = paths.path()
-    for index in range(1, len(chosen)):
-        if cells[chosen[index]] > cells[chosen[index - 1]] and _open(
-            trials, chosen, index, times_s
+    for index in range(1, len(chosen) - 1):
+        old, new = chosen[index - 1 : index + 1]
+        steady = not trials[index][old].shifts_um[old] + trials[index + 1][new].shifts_um[old]
+        if (
+            cells[new] > cells[old]
+            and steady
+            and chosen[index + 1] == new
+            and _open(trials, chosen, index, times_s)
         ):
-            chosen[index] = chosen[index - 1]
+            chosen[index] = old
     return chosen
 
 

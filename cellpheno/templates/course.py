@@ -19,13 +19,13 @@ from cellpheno.fit.series import between, runs
 from cellpheno.morphology import contours
 from cellpheno.templates.descent import trace_descent
 from cellpheno.templates.fitness import Fit
+from cellpheno.templates.search import MOST_UNSEEN
 from cellpheno.templates.shapes import mask_of, numbered, of_kind
 
 ZYGOTE = ("fertilised", "pseudocleavage", "meeting")
 ONE_CELL = "one_cell"  # the stage after the pronuclei, for which the thesis has no template
 MOST_ASPECT = 1.6  # of a nucleus; a network with no spindle class may call a spindle one
 LEAST_FITNESS = 0.85
-MOST_UNSEEN = 0.5  # of the walls; with more, they are the template's and not the frame's
 FIFTH_CELL_UM, FIFTH_CELL_S = 12.0, 100.0  # so much wall left over, for so long, is a further cell
 
 
@@ -81,12 +81,14 @@ def course_of(views: Sequence[View], fits: Sequence[Fit], names: Sequence[str]) 
     ]
     past = _past_four(fits, times_s)
     poor = {index for index, fit in enumerate(fits) if fit.fitness < LEAST_FITNESS}
+    # Among three cells or more, one that is lost for a frame may come back as another.
+    lost = min((index for index in jumps if len(cells[index]) > 2), default=len(views))
     return TemplateCourse(
         *(views, times_s, lineage, mitoses, tracks),
         pronuclei=find_pronuclei(tracks, zygote, times_s),
         early_dents_um=dents_um(views, lineage, numbers[0][0], zygote),
         outlines=sorted(outlines, key=lambda outline: outline.index),
-        doubted=frozenset(poor | jumps),
+        doubted=frozenset({*poor, *jumps, *range(lost, len(views))}),
         chosen=[*names[:past], *[PAST_FOUR] * (len(names) - past)],
     )
 

@@ -6,7 +6,8 @@ than the last frame's fittest, or far more wall than this frame shows.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import cv2
@@ -16,7 +17,8 @@ from cellpheno import polygon
 from cellpheno.arrays import Array
 from cellpheno.fit.decode import LOOK_S
 from cellpheno.fit.evidence import PIXEL_UM, View
-from cellpheno.templates.fitness import Fit, assess
+from cellpheno.fit.partition import overlaps
+from cellpheno.templates.fitness import Fit, assess, partition
 from cellpheno.templates.library import MetaTemplate, place
 from cellpheno.templates.mixture import squared_distances
 from cellpheno.templates.scene import Scene
@@ -27,6 +29,10 @@ Fitter = Callable[[Sequence[Shape], Scene], list[Shape]]
 # Misfits, in µm.
 GOOD_UM = 2.0  # no fresh start is tried beside a fit this good
 LOYALTY_UM = 1.0  # and one must be this much better to take over
+MOST_LOYALTY_UM = 8.0  # or up to this much, if it would shift walls that the frame shows
+MOST_UNSEEN = 0.5  # of a fit's walls; with more, they are the template's and not the frame's
+# Cells trade up to this much area in `LOOK_S`. Beyond it, each `SHIFT_UM2` is a µm of misfit.
+USUAL_SHIFT_UM2, SHIFT_UM2 = 100.0, 4.0
 # The price of a µm by which a cell's outline, or the distance between two of its nuclei, departs
 # from the meta-template. It tells templates apart that have the same parts.
 OUTLINE_STRAIN, NUCLEI_STRAIN = 1.0, 0.15
@@ -37,6 +43,7 @@ WALL_A_CELL_UM = 7.0  # a frame with less wall than this for each further cell i
 class Trial:
     fit: Fit
     cost_um: float  # its misfit, and its strain
+    shifts_um: Sequence[float] = ()  # the price of coming from each template's fit, a view before
 
 
 def search(
@@ -46,26 +53,47 @@ def search(
     given: tuple[MetaTemplate, list[Shape]] | None = None,
 ) -> Iterator[list[Trial]]:
     """For each view, the best fit of each template. One may be `given` its start in the first."""
-    before: list[Trial | None] = [None] * len(templates)
-    searched_s, cells = -np.inf, 1
+    before: list[Trial] = []
+    images: list[Array] = []  # of the cells of those
+    searched_s, last_s, cells = -np.inf, 0.0, 1
     for view in views:
         scene, due = Scene(view.probs), view.time_s - searched_s >= LOOK_S
         rim, trials = np.concatenate(view.outlines), []
-        for template, last in zip(templates, before, strict=True):
+        shift_um = partial(_shift_um, step_s=view.time_s - last_s)
+        for index, template in enumerate(templates):
             homes = on_egg(template, rim)
-            walled = len(scene.wall_pixels) * PIXEL_UM >= WALL_A_CELL_UM * (template.cell_count - 1)
-            if last is None:
+            if not before:
                 starts = [given[1]] if given and given[0] is template else homes
                 trials.append(_best(starts, homes, scene, fitter))
                 continue
-            trial = _best([last.fit.shapes], homes, scene, fitter)
+            trial = _best([before[index].fit.shapes], homes, scene, fitter)
+            walled = len(scene.wall_pixels) * PIXEL_UM >= WALL_A_CELL_UM * (template.cell_count - 1)
             if due and walled and template.cell_count >= cells and trial.fit.misfit_um > GOOD_UM:
-                fresh = _best(homes, homes, scene, fitter)
-                trial = fresh if fresh.cost_um + LOYALTY_UM < trial.cost_um else trial
+                fresh, loyalty_um = _best(homes, homes, scene, fitter), LOYALTY_UM
+                if trial.fit.unseen_wall < MOST_UNSEEN and template.cell_count == cells:
+                    loyalty_um += shift_um(images[index], _image(fresh, scene))
+                if fresh.cost_um + min(loyalty_um, MOST_LOYALTY_UM) < trial.cost_um:
+                    trial = fresh
             trials.append(trial)
-        before, searched_s = list(trials), view.time_s if due else searched_s
+        earlier, images = images, [_image(trial, scene) for trial in trials]
+        before = [
+            replace(trial, shifts_um=[shift_um(old, new) for old in earlier])
+            for trial, new in zip(trials, images, strict=True)
+        ]
+        searched_s, last_s = view.time_s if due else searched_s, view.time_s
         cells = templates[int(np.argmin([trial.cost_um for trial in trials]))].cell_count
-        yield trials
+        yield before
+
+
+def _image(trial: Trial, scene: Scene) -> Array:
+    return partition(of_kind(trial.fit.shapes, "cell"), scene)
+
+
+def _shift_um(old: Array, new: Array, step_s: float) -> float:
+    """The price of the area that each new cell has from any but its main source."""
+    shared = overlaps(old, new)
+    usual_um2 = USUAL_SHIFT_UM2 * np.sqrt(max(step_s / LOOK_S, 1))
+    return float(max(shared.sum() - shared.max(0).sum() - usual_um2, 0) / SHIFT_UM2)
 
 
 def search_afresh(template: MetaTemplate, scene: Scene, fitter: Fitter) -> Trial:

@@ -6,49 +6,54 @@ from typing import Annotated, Literal
 import typer
 
 from cellpheno.cli import options as o
-from cellpheno.errors import UsageError
 
-TIFF, VIDEO = (".tif", ".tiff"), (".mp4", ".mov", ".avi")
+What = Literal["classes", "cells", "nuclei", "objects", "outlines", "overlay", "frames", "truth"]
 
 
 def export(
     source: o.Input = o.STREAM,
     output: Annotated[
         Path,
-        typer.Option("--output", "-o", help="A .tif, .mp4, .mov or .avi; - is standard output."),
+        typer.Option(
+            "--output",
+            "-o",
+            readable=False,
+            help="Its extension is the format; - is standard output.",
+        ),
     ] = o.STREAM,
     what: Annotated[
-        Literal["classes", "cells", "nuclei", "objects", "overlay", "frames", "truth"] | None,
-        typer.Option(help="By default overlay for a video, and classes for a TIFF."),
+        What | None,
+        typer.Option(
+            help="By default classes for a TIFF, outlines for ROIs, and cells for tracks."
+        ),
     ] = None,
     force: o.Force = False,
 ) -> None:
-    """Write label images as TIFF, or an overlay movie.
+    """Write label images, ROIs, tracks or pictures for other tools.
 
-    A TIFF is TYX, in the source's pixels. In cells and nuclei, each object has the value that
-    the objects table gives as its label. The overlay shows outlines, names, a clock and a bar.
-    A volume has classes and objects, and its TIFF is ZYX.
+    .tif and .ome.tif are TYX stacks; in cells and nuclei, each object has the value that the
+    objects table gives as its label. .zip is ImageJ's ROIs, which label --rois reads back. .geff
+    is a GEFF graph of the lineage, and .ctc, or a name with no extension, a Cell Tracking
+    Challenge folder. All these are in the source's pixels.
 
-    Example: cellpheno export results/embryo.h5 -o overlay.mp4
+    .mp4, .mov and .avi show outlines, names, a clock and a bar, and .png is a contact sheet of
+    the same. A volume has classes and objects, and its TIFF is ZYX.
+
+    Example: cellpheno export results/embryo.h5 -o RoiSet.zip
     """
     from cellpheno.formats.write import is_our_export
-    from cellpheno.stages.export import export_overlay, export_tiff
-    from cellpheno.stages.volume_export import export_volume
-    from cellpheno.store.movie import EITHER, reading_movie
-    from cellpheno.store.output import claim
+    from cellpheno.stages.correct import reading_settled
+    from cellpheno.stages.export import STACKS, exporter_for
+    from cellpheno.store.folder import Folder
+    from cellpheno.store.movie import EITHER, MOVIE
+    from cellpheno.store.output import Output, claim
 
-    suffix = output.suffix.lower()
-    what = what or ("overlay" if suffix in VIDEO else "classes")
-    suffixes = VIDEO if what == "overlay" else TIFF
-    claimed = claim(output, [source], is_our_export, force=force)
-    if suffix not in suffixes and not claimed.is_stream:
-        raise UsageError(f"{output}: --what {what} is written as {', '.join(suffixes)}")
-    with claimed.named() as path, reading_movie(source, EITHER) as movie:
-        if movie.is_volume:
-            export_volume(movie, what, path)
-        elif what == "objects":
-            raise UsageError("--what objects: is for a volume; a movie has cells and nuclei")
-        elif what == "overlay":
-            export_overlay(movie, path, suffix if suffix in VIDEO else VIDEO[0])
-        else:
-            export_tiff(movie, what, path)
+    exporter = exporter_for(output, what, stream=Output(output).is_stream and not output.is_dir())
+    claimed = (
+        Folder(output, force)
+        if exporter.folder
+        else claim(output, [source], is_our_export, force=force)
+    )
+    kinds = EITHER if exporter.holds == STACKS else MOVIE
+    with claimed.named() as path, reading_settled(source, kinds) as movie:
+        exporter.write(movie, what or exporter.holds[0], path)

@@ -9,7 +9,7 @@ from scipy.interpolate import CubicSpline
 from cellpheno.arrays import Array
 
 _CURVE_POINTS = 128  # A quarter circle of radius 1000 then strays by 0.02 of a pixel.
-_MOVE, _CLOSE = 0, 4  # Java's path segments; 1 to 3 are Bézier curves of that degree.
+MOVE, LINE, CLOSE = 0, 1, 4  # Java's path segments; 1 to 3 are Bézier curves of that degree.
 
 
 def outlines_of(roi: ImagejRoi, *, closed: bool) -> list[Array]:
@@ -52,12 +52,12 @@ def _composite(path: Array) -> list[Array]:
     position = 0
     while position < len(path):
         segment = int(path[position])
-        if not _MOVE <= segment <= _CLOSE:
+        if not MOVE <= segment <= CLOSE:
             raise ValueError(f"a composite ROI has a segment of type {segment}")
-        count = 0 if segment == _CLOSE else max(segment, 1)
+        count = 0 if segment == CLOSE else max(segment, 1)
         points = path[position + 1 : position + 1 + 2 * count].reshape(count, 2)
         position += 1 + 2 * count
-        if segment == _MOVE:
+        if segment == MOVE:
             pieces.append([points])
         elif count < 2:
             pieces[-1].extend(points[:, None])

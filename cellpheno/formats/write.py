@@ -1,6 +1,7 @@
-"""Exports for other tools, and telling them from files that are not ours to replace."""
+"""Videos and pictures, and telling any of our exports from files that are not ours to replace."""
 
 import os
+import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
@@ -8,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import tifffile
-from numpy.typing import DTypeLike
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from cellpheno.arrays import Array
 from cellpheno.errors import DataError, UsageError
@@ -34,52 +36,6 @@ _ENCODERS = {
     ".mov": (*_H264, "-f", "mov"),
     ".avi": ("-c:v", "mjpeg", "-q:v", "2", "-pix_fmt", "yuvj420p", "-f", "avi"),  # For ImageJ.
 }
-
-
-def write_label_tiff(
-    path: Path,
-    frames: Iterable[Array],
-    *,
-    shape: tuple[int, int, int],
-    dtype: DTypeLike,
-    pixel_size_um: float | None,
-    interval_s: float | None,
-    axes: str = "TYX",
-    voxel_depth_um: float | None = None,
-) -> None:
-    """Stream frames to a calibrated ImageJ stack of `shape`, as uint8, uint16 or float32."""
-    metadata: dict[str, str | float] = {"axes": axes}
-    if pixel_size_um is not None:
-        metadata["unit"] = "um"
-        if voxel_depth_um is not None:
-            metadata["spacing"] = voxel_depth_um
-    if interval_s is not None:
-        metadata["finterval"] = interval_s
-    remaining = iter(frames)
-    with writing(path):
-        tifffile.imwrite(
-            path,
-            (_as_page(next(remaining, None), shape, dtype) for _ in range(shape[0])),
-            shape=shape,
-            dtype=dtype,
-            imagej=True,
-            compression="zlib",
-            resolution=None if pixel_size_um is None else (1 / pixel_size_um,) * 2,
-            metadata=metadata,
-            software=SOFTWARE,
-        )
-    if next(remaining, None) is not None:
-        raise ValueError(f"there are more frames than the shape {shape} holds")
-
-
-def _as_page(frame: Array | None, shape: tuple[int, int, int], dtype: DTypeLike) -> Array:
-    """A frame as `dtype`. Unchecked, label 257 would be written as label 1."""
-    if frame is None or frame.shape != shape[1:]:
-        raise ValueError(f"the frames do not make up the shape {shape}")
-    page = frame.astype(dtype, copy=False)
-    if not np.array_equal(page, frame):
-        raise ValueError(f"labels from {frame.min()} to {frame.max()} do not fit in {page.dtype}")
-    return page
 
 
 def write_video(path: Path, frames: Iterable[Array], *, suffix: str, fps: float) -> None:
@@ -113,10 +69,23 @@ def write_video(path: Path, frames: Iterable[Array], *, suffix: str, fps: float)
             file.write(_TRAILERS["AVI" if suffix.lower() == ".avi" else "MOV"])
 
 
+def write_png(path: Path, picture: Array) -> None:
+    text = PngInfo()
+    text.add_text("Software", SOFTWARE)
+    with writing(path):
+        Image.fromarray(picture).save(path, "PNG", pnginfo=text)
+
+
 def is_our_export(path: Path) -> bool:
     """Whether a writer here made the file. ImageJ leaves out the software tag when it saves."""
     with suppress(DataError), reading(path):
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                return archive.comment == SOFTWARE.encode()
         kind = kind_of(path)
+        if kind == "PNG":
+            with Image.open(path) as image:
+                return image.info.get("Software") == SOFTWARE
         if kind == "TIFF":
             with tifffile.TiffFile(path) as tiff:
                 return tiff.pages.first.software == SOFTWARE

@@ -26,12 +26,17 @@ class Regions:
         return cls(*np.zeros((2, *shape), np.int32), *np.zeros((2, *shape), bool))
 
 
+def reach_of(pixel_size_um: float) -> float:
+    """How many pixels a boundary spreads from the line of pixels at its edge."""
+    return max(BOUNDARY_UM / pixel_size_um - 0.9, 0)
+
+
 def draw_classes(regions: Regions, pixel_size_um: float) -> Array:
     """Classes with each boundary `BOUNDARY_UM` thick, inside its object.
 
     A wall between two cells is thus twice as thick, and so is an open furrow.
     """
-    reach = max(BOUNDARY_UM / pixel_size_um - 0.9, 0)
+    reach = reach_of(pixel_size_um)
     cell, nucleus = regions.cells > 0, regions.nuclei > 0
     drawn = np.where(cell, classes.CYTOPLASM, classes.OUTSIDE).astype(np.uint8)
     drawn[regions.spindles] = classes.SPINDLE

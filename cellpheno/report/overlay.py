@@ -28,16 +28,22 @@ SUBPIXEL_BITS = 4
 class Overlay:
     """Draws on working images, enlarged."""
 
-    def __init__(self, embryos: Sequence[Embryo], grid: Grid, calibration: Calibration) -> None:
+    def __init__(
+        self,
+        embryos: Sequence[Embryo],
+        grid: Grid,
+        calibration: Calibration,
+        longest_side: int = LONGEST_SIDE,
+    ) -> None:
         self.embryos, self.calibration = embryos, calibration
-        self.zoom = min(grid.scale_um / PIXEL_UM, LONGEST_SIDE / max(grid.shape))
+        self.zoom = min(grid.scale_um / PIXEL_UM, longest_side / max(grid.shape))
         self.grid = replace(grid, step=grid.step / self.zoom, scale_um=grid.scale_um / self.zoom)
         self.parts: dict[int, list[Part]] = defaultdict(list)
         for part in (part for embryo in embryos for part in embryo.parts):
             self.parts[part.frame].append(part)
 
-    def draw(self, frame: int, image: Array) -> Array:
-        """An RGB picture."""
+    def draw(self, frame: int, image: Array, notes: Sequence[str] = ()) -> Array:
+        """An RGB picture. Any `notes` stand under the clock."""
         large = cv2.resize(image, None, fx=self.zoom, fy=self.zoom, interpolation=cv2.INTER_CUBIC)
         canvas = cv2.cvtColor(for_display(large), cv2.COLOR_GRAY2RGB)
         shown = [(n, e) for n, e in enumerate(self.embryos, start=1) if e.stages[frame]]
@@ -59,7 +65,8 @@ class Overlay:
             )
             caption = ", ".join(word.replace("_", " ") for word in remarks if word != "ok")
             _write(canvas, caption, np.array([10, len(canvas) - 12]), WHITE)
-        _write(canvas, self._clock(frame), np.array([10, 24]), WHITE)
+        for line, text in enumerate([self._clock(frame), *notes], start=1):
+            _write(canvas, text, np.array([10, 24 * line]), WHITE)
         if self.calibration.pixel_size_um is not None:
             self._bar(canvas, BAR_UM / self.calibration.pixel_size_um / self.grid.step)
         return canvas

@@ -11,7 +11,7 @@ from cellpheno.stages.fit import evidence_of
 from cellpheno.store import container
 from cellpheno.store.edits import edits_of
 from cellpheno.store.fits import is_corrected, read_uncorrected, write_fit
-from cellpheno.store.movie import UNCORRECTED, MovieFile, new_movie, reading_movie
+from cellpheno.store.movie import MOVIE, UNCORRECTED, MovieFile, new_movie, reading_movie
 from cellpheno.store.output import spool
 from cellpheno.store.scratch import Scratch
 
@@ -42,9 +42,9 @@ def settle_fit(movie: MovieFile) -> None:
 
 
 @contextmanager
-def reading_settled(path: Path) -> Iterator[MovieFile]:
+def reading_settled(path: Path, kinds: tuple[str, ...] = MOVIE) -> Iterator[MovieFile]:
     """A file to read. If its editor is running, or was killed, a copy is brought up to date."""
-    with reading_movie(path) as movie:
+    with reading_movie(path, kinds) as movie:
         if not (movie.lags("fit") or movie.lags("truth")):
             yield movie
             return

@@ -2,15 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from cellpheno.arrays import Array
+from cellpheno.calibration import Calibration
 from cellpheno.fit.result import Embryo
 from cellpheno.formats.roi_pixels import fill
 from cellpheno.labels.decide import likeliest
 from cellpheno.labels.targets import from_target
+from cellpheno.measure.subject import believed_pixel_size
 from cellpheno.store.movie import MovieFile
+
+KINDS = {"cells": ("cell",), "nuclei": ("spindle", "nucleus")}
+
+
+def believed_calibration(movie: MovieFile, embryos: list[Embryo]) -> Calibration:
+    """Without a pixel size that makes the eggs absurd."""
+    size_um = believed_pixel_size(embryos, movie.calibration) if movie.calibrated else None
+    return replace(movie.calibration, pixel_size_um=size_um)
 
 
 def classes_in_source(movie: MovieFile, frames: Iterable[int]) -> Iterator[Array]:

@@ -73,9 +73,7 @@ def label(
 
 def _rois_by_frame(movie: MovieFile, path: Path) -> dict[int, list[Roi]]:
     """ROIs are placed in the source's frames, of which the file may hold only some."""
-    found = movie.attributes()
-    first, step = found.get("first_frame", 0), found.get("frame_step", 1)
-    held = range(first, first + step * movie.frame_count, step)
+    found, held = movie.attributes(), movie.source_frames
     by_frame = defaultdict(list)
     for roi in read_rois(path, MAX_IMAGES if "first_frame" in found else len(held)):
         if roi.frame in held:

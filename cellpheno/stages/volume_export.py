@@ -8,7 +8,7 @@ import numpy as np
 from cellpheno.arrays import Array, each_frame
 from cellpheno.console import counted
 from cellpheno.errors import ContentError
-from cellpheno.formats.write import write_label_tiff
+from cellpheno.formats.tiff_write import write_label_tiff
 from cellpheno.store.container import checked
 from cellpheno.store.movie import MovieFile
 from cellpheno.store.volume import Restored
@@ -16,7 +16,7 @@ from cellpheno.store.volume import Restored
 EXACT_IN_FLOAT32 = 2**24
 
 
-def export_volume(volume: MovieFile, what: str, path: Path) -> None:
+def export_volume(volume: MovieFile, what: str, path: Path, *, ome: bool = False) -> None:
     """A ZYX stack. Objects are 16-bit or, as ImageJ has no wider integers, 32-bit float."""
     slices: Iterator[Array]
     if what == "classes":
@@ -41,5 +41,6 @@ def export_volume(volume: MovieFile, what: str, path: Path) -> None:
         pixel_size_um=found.get("pixel_size_um"),
         interval_s=None,
         axes="ZYX",
+        ome=ome,
         voxel_depth_um=found.get("voxel_depth_um"),
     )

@@ -97,6 +97,13 @@ class MovieFile:
         return len(self.h5["ticks"])
 
     @property
+    def source_frames(self) -> range:
+        """Which of the source's frames these are."""
+        found = self.attributes()
+        first, step = found.get("first_frame", 0), found.get("frame_step", 1)
+        return range(first, first + step * self.frame_count, step)
+
+    @property
     def calibration(self) -> Calibration:
         found = self.attributes()
         return Calibration(

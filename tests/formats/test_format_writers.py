@@ -8,7 +8,8 @@ import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 
 from cellpheno.errors import DataError, UsageError
-from cellpheno.formats.write import is_our_export, write_label_tiff, write_video
+from cellpheno.formats.tiff_write import write_label_tiff
+from cellpheno.formats.write import is_our_export, write_video
 
 COLOUR = np.zeros((2, 16, 16, 3), "u1")
 

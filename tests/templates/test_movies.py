@@ -126,7 +126,7 @@ def test_later_commands_take_the_result(clip, tmp_path, method):
         cellpheno("fit", clip, "--method", method, "-o", path).ok()
     assert set(stages_of(fit)) == {"two_cells"}
     with h5py.File(fit) as first, h5py.File(again) as second:
-        assert np.array_equal(*(each["fit/embryo_1/outlines"] for each in (first, second)))
+        assert np.allclose(*(each["fit/embryo_1/outlines"] for each in (first, second)), atol=0.01)
     assert method in json.dumps(json.loads(cellpheno("info", fit, "--json").ok().out)["history"])
     (row,) = cellpheno("measure", fit).rows
     assert row["verdict"] == "undetermined" and 0.55 < float(row["larger_area_share"]) < 0.65

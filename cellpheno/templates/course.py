@@ -113,5 +113,7 @@ def _past_four(fits: Sequence[Fit], times_s: Array) -> int:
     more = (cells > 4) | (cells == 4) & np.array(
         [fit.stray_wall_um > FIFTH_CELL_UM for fit in fits]
     )
-    lasting = (i for i in np.flatnonzero(more) if more[between(times_s, i, 0, FIFTH_CELL_S)].all())
+    lasting = (
+        i for i in np.flatnonzero(more).tolist() if more[between(times_s, i, 0, FIFTH_CELL_S)].all()
+    )
     return int(next(lasting, len(fits)))

@@ -75,4 +75,4 @@ def _solid(probability: Array, least_um2: float) -> Array:
 
 def _without_specks(mask: Array, least: float) -> Array:
     found = pieces(mask)
-    return mask & (np.bincount(found.ravel()) >= least)[found]  # type: ignore[no-any-return]
+    return mask & (np.bincount(found.ravel()) >= least)[found]

@@ -23,7 +23,11 @@ class Schema:
         return _csv([self.columns])
 
     def body(self, rows: Iterable[Row]) -> bytes:
-        return _csv([_cell(row.get(c), form) for c, form in self.columns.items()] for row in rows)
+        return _csv(self.texts(row).values() for row in rows)
+
+    def texts(self, row: Row) -> dict[str, str]:
+        """Each cell of a row, as it is written."""
+        return {column: _cell(row.get(column), form) for column, form in self.columns.items()}
 
     def wrote(self, line: bytes) -> bool:
         """Whether a file's first line is this header, or that of a version with fewer columns.

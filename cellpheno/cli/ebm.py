@@ -76,14 +76,14 @@ def train(
     Example: cellpheno convnet apply labelled.h5 | cellpheno ebm train -o ebm.h5
     """
     from cellpheno.budget import Budget
+    from cellpheno.stages.correct import reading_settled
     from cellpheno.stages.train_ebm import labelled_pairs, labelled_probs, train_ebm
-    from cellpheno.store.movie import reading_movie
 
     paths = sources or [o.STREAM]
     claimed, where = o.claim_file(output, [*paths], force, "ebm"), o.use_torch(device, threads)
     examples = []
     for path in paths:
-        with reading_movie(path) as movie:
+        with reading_settled(path) as movie:
             examples += (labelled_pairs if arch == "ning" else labelled_probs)(movie)
     budget = Budget(minutes, steps or (None if minutes else DEFAULT_STEPS))
     train_ebm(examples, budget, where, claimed, seed, pair=arch == "ning", inputs=paths)

@@ -47,6 +47,8 @@ def fit(
     It reads /classes, /probs or both, and decides over the whole movie. The anterior comes from
     the pronuclei's paths, else from a polar body, else from the larger cell.
 
+    Frames that were corrected in `label --edit` stay as drawn, and the rest is fitted around them.
+
     The methods templates and som are the thesis's. They see no spindle, and no more nuclei than a
     template has, so they give no breakdown, cycle length or verdict. --start is in source pixels,
     with the angle from the anterior to the posterior in degrees, clockwise from the right; add
@@ -54,6 +56,7 @@ def fit(
 
     Example: cellpheno fit classes.h5 -o fit.h5
     """
+    from cellpheno.stages.correct import settle
     from cellpheno.stages.fit import fit as default
     from cellpheno.store.movie import extending
 
@@ -67,9 +70,11 @@ def fit(
     if method == "default":
         with extending(source, claimed, "fit") as movie:
             default(movie, point)
+            settle(movie)
     else:
         from cellpheno.stages.templates import TemplateFit
 
         stage = TemplateFit(method, files, start, stiffness, rounds, seed)
         with extending(source, claimed, "fit") as movie:
             stage(movie, point)
+            settle(movie)

@@ -26,7 +26,8 @@ def measure(
     """
     from cellpheno.measure.tables import SCHEMAS
     from cellpheno.stages import measure as stage
-    from cellpheno.store.movie import extending, reading_movie
+    from cellpheno.stages.correct import reading_settled, settle
+    from cellpheno.store.movie import extending
     from cellpheno.store.sheets import claim_csv
 
     paths = sources or [o.STREAM]
@@ -34,11 +35,12 @@ def measure(
         if len(paths) > 1:
             raise UsageError(f"{output}: holds the tables of one movie; write several as CSV")
         with extending(paths[0], o.claim_file(output, [*paths], force), "tables") as movie:
+            settle(movie)
             stage.measure_and_store(movie)
         return
     with claim_csv(output, paths, SCHEMAS.values(), force=force).open() as file:
         file.write(SCHEMAS[table].header())
         for path in paths:
-            with reading_movie(path) as movie:
+            with reading_settled(path) as movie:
                 rows = SCHEMAS[table].body(stage.measure(movie)[table])
             file.write(rows)

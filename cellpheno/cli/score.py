@@ -28,17 +28,17 @@ def score(
     Example: cellpheno score results/embryo.h5 --truth labelled.h5
     """
     from cellpheno.formats.event_sheet import read_events
+    from cellpheno.stages.correct import reading_settled
     from cellpheno.stages.score import SCHEMA
     from cellpheno.stages.score import score as stage
     from cellpheno.store.container import blaming, name_of
-    from cellpheno.store.movie import reading_movie
     from cellpheno.store.sheets import claim_csv
 
     claimed = claim_csv(output, [source, truth, events], [SCHEMA], force=force)
     spans = read_events(events) if events else None
     with ExitStack() as stack:
-        result = stack.enter_context(reading_movie(source))
-        known = stack.enter_context(reading_movie(truth)) if truth else result
+        result = stack.enter_context(reading_settled(source))
+        known = stack.enter_context(reading_settled(truth)) if truth else result
         with blaming(" against ".join(name_of(path) for path in (source, truth) if path)):
             rows = [{"movie": result.name} | each._asdict() for each in stage(result, known, spans)]
     with claimed.open() as file:

@@ -15,8 +15,14 @@ from cellpheno.stages.job import Engine, Job, Outcome
 from cellpheno.stages.report import claim_page, write_report
 from cellpheno.stages.results import read_results
 from cellpheno.stages.screen import samples_of, screen_samples
-from cellpheno.store.container import claim_file
+from cellpheno.store.container import is_ours
+from cellpheno.store.output import claim
 from cellpheno.store.sheets import claim_csv
+
+
+def _is_result(path: Path) -> bool:
+    """One that holds a person's edits may be replaced too, since a job carries them forward."""
+    return is_ours(path, "movie")
 
 
 class Batch:
@@ -31,7 +37,7 @@ class Batch:
         report: bool,
         force: bool,
     ) -> None:
-        self.movies, self.folder, self.sheet = movies, folder, sheet
+        self.movies, self.folder, self.sheet, self.force = movies, folder, sheet, force
         self.samples = samples = samples_of(sheet, movies) if sheet else {}
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
@@ -47,7 +53,7 @@ class Batch:
         }
         self.page = claim_page(folder / "report.html", inputs, force=force) if report else None
         self.files = {
-            name: claim_file(folder / f"{name}.h5", [path, *inputs], "movie", force=force)
+            name: claim(folder / f"{name}.h5", [path, *inputs], _is_result, force=force)
             for name, path in movies.items()
         }
 
@@ -61,7 +67,7 @@ class Batch:
             if sample := self.samples.get(name):
                 own = replace(own, pixel_size_um=sample.pixel_size_um or own.pixel_size_um)
                 own = replace(own, interval_s=sample.interval_s or own.interval_s)
-            jobs.append(Job(name, path, self.files[name], own, anterior_px, engine))
+            jobs.append(Job(name, path, self.files[name], own, anterior_px, engine, self.force))
         return jobs
 
     def write_tables(self, outcomes: Iterable[Outcome]) -> int:

@@ -10,8 +10,8 @@ from cellpheno.stages.drawn import settle_truth
 from cellpheno.stages.fit import evidence_of
 from cellpheno.store import container
 from cellpheno.store.edits import edits_of
-from cellpheno.store.fits import is_corrected, read_uncorrected, write_fit
-from cellpheno.store.movie import MOVIE, UNCORRECTED, MovieFile, new_movie, reading_movie
+from cellpheno.store.fits import keep_uncorrected, read_uncorrected, write_fit
+from cellpheno.store.movie import MOVIE, MovieFile, new_movie, reading_movie
 from cellpheno.store.output import spool
 from cellpheno.store.scratch import Scratch
 
@@ -23,6 +23,7 @@ def settle(movie: MovieFile) -> None:
 
 
 def settle_fit(movie: MovieFile) -> None:
+    keep_uncorrected(movie)
     if not movie.lags("fit"):
         return
     fitted, edits = read_uncorrected(movie), edits_of(movie)
@@ -31,9 +32,8 @@ def settle_fit(movie: MovieFile) -> None:
         embryos, strays = correct_movie(fitted, evidence, movie.grid, edits)
     if strays:
         say(f"{movie.name}: no fitted embryo can take {', '.join(strays)}")
-    if not is_corrected(movie):
-        movie.h5.pop(UNCORRECTED, None)
-        movie.h5.move("fit", UNCORRECTED)
+    if edits.anteriors and any(embryo.anterior_cue == "given" for embryo in fitted):
+        say(f"{movie.name}: an anterior that was set in the editor outranks --anterior")
     for outdated in ("fit", "tables"):
         movie.h5.pop(outdated, None)
     write_fit(movie, embryos)

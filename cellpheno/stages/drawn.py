@@ -47,7 +47,8 @@ def settle_truth(movie: MovieFile) -> None:
     h5, drawings, shape = movie.h5, edits_of(movie).drawings, source_shape(movie)
     if "truth" not in movie:
         blank = np.zeros(shape, np.uint8)
-        movie.new_stack("truth", movie.frame_count, blank, classes.UNLABELLED, target="plain")
+        deflated = MovieFile(h5)  # even in a scratch file, from which `run` copies it as it is
+        deflated.new_stack("truth", movie.frame_count, blank, classes.UNLABELLED, target="plain")
     movie.stamp("truth")
     stack, target = movie["truth"], movie.attributes("truth")["target"]
     labelled = set(h5["truth_frames"][()].tolist()) if "truth_frames" in h5 else set()

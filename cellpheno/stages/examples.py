@@ -5,6 +5,7 @@ from itertools import repeat
 from pathlib import Path
 
 from cellpheno.arrays import Array
+from cellpheno.console import say
 from cellpheno.convnet import train as convnet
 from cellpheno.convnet.adapt import hold_out, rehearsal
 from cellpheno.convnet.augment import Examples
@@ -13,8 +14,9 @@ from cellpheno.labels.targets import Target, to_target
 from cellpheno.model import Model
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.movie import survey
+from cellpheno.stages.correct import reading_settled
 from cellpheno.store.container import name_of
-from cellpheno.store.movie import reading_movie
+from cellpheno.store.slim import picture, whole_frames
 
 
 def read_examples(
@@ -26,11 +28,16 @@ def read_examples(
     """
     sources, recipes = [], []
     for path in paths:
-        with reading_movie(path) as movie:
+        with reading_settled(path) as movie:
             target, frames = movie.attributes("truth")["target"], movie["truth_frames"][()]
-            if "image" in movie:
+            if "image" in movie or "preview" in movie:
                 preprocessing, grid = movie.preprocessing, movie.grid
-                images = [movie["image"][frame] for frame in frames]
+                images = [picture(movie, frame) for frame in frames]
+                if "preview" in movie and not set(frames) <= set(whole_frames(movie)):
+                    say(
+                        f"{name_of(path)}: has only compressed previews to learn from; for whole "
+                        "ones, bring it into its batch, or label the output of `extract`"
+                    )
             else:
                 preprocessing = default
                 found = survey(movie["frames"], movie.calibration.pixel_size_um, preprocessing)

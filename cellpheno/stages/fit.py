@@ -10,7 +10,7 @@ from cellpheno.fit.evidence import combine
 from cellpheno.fit.movie import fit_movie
 from cellpheno.fit.result import Embryo
 from cellpheno.store.fits import write_fit
-from cellpheno.store.movie import MovieFile
+from cellpheno.store.movie import UNCORRECTED, MovieFile
 from cellpheno.store.output import spool
 from cellpheno.store.scratch import Scratch
 
@@ -28,6 +28,9 @@ def evidence_of(movie: MovieFile) -> Iterable[Array]:
 
 
 def fit(movie: MovieFile, anterior_px: tuple[float, float] | None) -> None:
+    if UNCORRECTED in movie and "probs" not in movie and not anterior_px:
+        movie.h5.copy(UNCORRECTED, "fit")  # it was made from probabilities that `run` did not keep
+        return
     evidence, images, grid = evidence_of(movie), movie.h5.get("image"), movie.grid
     with spool() as file:
         embryos = fit_movie(Scratch(file, evidence), images, grid, movie.calibration, anterior_px)

@@ -16,11 +16,19 @@ from cellpheno.measure.tables import SCHEMAS, Tables
 from cellpheno.stages.extract import Reading
 from cellpheno.stages.measure import measure
 from cellpheno.store.container import history
-from cellpheno.store.movie import MovieFile, reading_movie
+from cellpheno.store.edits import can_take
+from cellpheno.store.journal import Entries, latest, values
+from cellpheno.store.movie import EITHER, MovieFile, reading_movie
 from cellpheno.store.output import Output
 
 if TYPE_CHECKING:
     from cellpheno.stages.pipeline import Pipeline
+
+CORRECTED_FOLDER = "corrected"
+
+
+class EditsError(DataError):
+    """A person's edits cannot be carried forward, so their movie is not analysed."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,7 @@ class Job:
     reading: Reading
     anterior_px: tuple[float, float] | None
     engine: Engine
+    force: bool = False  # whether the result may be replaced though its edits cannot be kept
 
     def fingerprint(self) -> str:
         """Changes with whatever the result depends on. Files are known by size and time."""
@@ -71,14 +80,20 @@ def work(job: Job) -> Outcome:
     """Analyse a movie, unless its result is up to date. What is wrong with it is an outcome."""
     try:
         fingerprint = job.fingerprint()
+        edited = _logs(job)
         with suppress(DataError), reading_movie(job.output.path) as stored:
             given = _given_anterior(stored, job.source)
             job = replace(job, anterior_px=job.anterior_px or given)
-            if stored.attributes().get("fingerprint") == fingerprint and job.anterior_px == given:
+            same = (
+                stored.attributes().get("fingerprint") == fingerprint and job.anterior_px == given
+            )
+            if same and values(latest(*edited.values())) == values(stored.entries):
                 return replace(Outcome.of(measure(stored)), reused=True)
-        return Outcome.of(_pipeline(job.engine).analyse(job, fingerprint))
+        return Outcome.of(_pipeline(job.engine).analyse(job, fingerprint, edited))
     except (WriteError, UsageError):  # the next movie would fare no better
         raise
+    except EditsError as error:
+        return Outcome.failure(job, "failed", str(error))
     except DataError as error:
         return Outcome.failure(job, "unreadable", str(error))
     except Exception as error:
@@ -87,11 +102,42 @@ def work(job: Job) -> Outcome:
         )
 
 
+def _logs(job: Job) -> dict[Path, Entries]:
+    """A person's edits of a movie may be in its result, and in their own copy of that."""
+    result, logs = job.output.path, {}
+    for path in filter(Path.is_file, (result, result.parent / CORRECTED_FOLDER / result.name)):
+        if not path.stat().st_size:
+            continue
+        try:
+            with reading_movie(path, EITHER) as edited:
+                logs[path] = edited.entries
+        except DataError as error:
+            if not (job.force and path == job.output.path):
+                raise EditsError(str(error)) from error
+    return logs
+
+
+def edits_for(movie: MovieFile, job: Job, logs: dict[Path, Entries]) -> Entries:
+    """The edits to carry forward. Those of other frames are neither used nor lost."""
+    kept = []
+    for path in filter(logs.get, logs):
+        with reading_movie(path) as edited:
+            fits = can_take(movie, edited)
+        if fits:
+            kept.append(logs[path])
+        elif values(logs[path]) and not (job.force and path == job.output.path):
+            raise EditsError(
+                f"{path}: holds a person's edits of other frames than these of {job.source}; "
+                "read the movie as before, or move that file away"
+            )
+    return latest(*kept)
+
+
 def _given_anterior(stored: MovieFile, source: Path) -> tuple[float, float] | None:
     """A person's correction of this movie's earlier result, which outlives a rerun."""
-    latest = {entry["stage"]: entry for entry in history(stored.h5)}
-    point = latest.get("fit", {}).get("anterior_px")
-    same = latest.get("extract", {}).get("source") == str(source.resolve())
+    last = {entry["stage"]: entry for entry in history(stored.h5)}
+    point = last.get("fit", {}).get("anterior_px")
+    same = last.get("extract", {}).get("source") == str(source.resolve())
     return (point[0], point[1]) if point and same else None
 
 

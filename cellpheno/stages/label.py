@@ -1,7 +1,7 @@
-"""ROIs and masks to /truth."""
+"""ROIs, masks and the fit to /truth."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,9 +17,11 @@ from cellpheno.formats.rois import Roi, read_rois
 from cellpheno.labels.masks import from_cells, from_values
 from cellpheno.labels.outlines import Outline, from_outlines
 from cellpheno.labels.targets import Target, to_target
-from cellpheno.preprocess.method import Preprocessing
-from cellpheno.preprocess.movie import survey
+from cellpheno.stages.correct import settle_fit
+from cellpheno.stages.drawn import pixel_size_of, settle_truth
+from cellpheno.stages.from_fit import fitted_classes
 from cellpheno.store.container import blaming, write_array
+from cellpheno.store.edits import source_shape
 from cellpheno.store.movie import MovieFile
 
 
@@ -30,17 +32,31 @@ class Masks:
     frames: list[int] | None  # of the file; None for all
 
 
+@dataclass(frozen=True)
+class FromFit:
+    frames: list[int] | None
+
+
 def label(
-    movie: MovieFile, rois: Path | None, masks: Masks | None, target: Target, *, partial: bool
+    movie: MovieFile,
+    rois: Path | None,
+    masks: Masks | FromFit | None,
+    target: Target,
+    *,
+    partial: bool,
 ) -> None:
-    shape = movie["frames"].shape[1:]
-    if "grid" in movie:
-        pixel_size_um = movie.grid.pixel_size_um
-    else:
-        found = survey(movie["frames"], movie.calibration.pixel_size_um, Preprocessing())
-        pixel_size_um = found.grid.pixel_size_um
+    """Frames that were drawn in the editor stay as they were drawn."""
+    shape, pixel_size_um = source_shape(movie), pixel_size_of(movie)
     drawn = _rois_by_frame(movie, rois) if rois else {}
-    layers = _mask_classes(movie, masks, pixel_size_um) if masks else ()
+    layers: Iterable[tuple[int, Array]]
+    if isinstance(masks, FromFit):
+        settle_fit(movie)
+        outlined = set(drawn)  # a person's word on a frame outranks the fit's
+        layers = (each for each in fitted_classes(movie, masks.frames) if each[0] not in outlined)
+        made: dict[str, object] = {"from_fit": True}
+    else:
+        layers = _mask_classes(movie, masks, pixel_size_um) if masks else ()
+        made = {"masks": masks and masks.path}
     blank = np.zeros(shape, np.uint8)
     stack = movie.new_stack("truth", movie.frame_count, blank, classes.UNLABELLED, target=target)
     labelled, nuclei = [], False
@@ -68,7 +84,8 @@ def label(
     if not nuclei:
         say(f"{movie.name}: no nucleus is labelled, so any that show count as cytoplasm")
     write_array(movie.h5, "truth_frames", np.array(sorted(labelled)))
-    movie.record("label", rois=rois, masks=masks and masks.path, target=target)
+    movie.record("label", rois=rois, **made, target=target)
+    settle_truth(movie)
 
 
 def _rois_by_frame(movie: MovieFile, path: Path) -> dict[int, list[Roi]]:
@@ -91,11 +108,8 @@ def _mask_classes(movie: MovieFile, masks: Masks, size_um: float) -> Iterator[tu
 
 def placed_masks(movie: MovieFile, masks: Masks) -> Iterator[tuple[int, Array]]:
     """Each mask, with the frame that it belongs to."""
-    frames, shape = masks.frames or range(movie.frame_count), movie["frames"].shape[1:]
-    if max(frames) >= movie.frame_count:
-        raise ContentError(
-            f"has no frame {max(frames)} for --at; the last is {movie.frame_count - 1}"
-        )
+    frames, shape = masks.frames or range(movie.frame_count), source_shape(movie)
+    movie.check_frames(frames)
     count = 0
     for count, mask in enumerate(read_masks(masks.path), start=1):
         if count > len(frames):

@@ -1,15 +1,19 @@
 """Every stage, on one movie, in one process."""
 
+from pathlib import Path
+
 from cellpheno.compute import use_device
 from cellpheno.errors import UsageError
 from cellpheno.measure.tables import Tables
 from cellpheno.stages.clean import Clean
+from cellpheno.stages.correct import settle
 from cellpheno.stages.extract import extract
 from cellpheno.stages.fit import fit
 from cellpheno.stages.infer import Apply, kinds_of
-from cellpheno.stages.job import Engine, Job
+from cellpheno.stages.job import Engine, Job, edits_for
 from cellpheno.stages.measure import measure_and_store
 from cellpheno.store.container import blaming, set_attributes
+from cellpheno.store.journal import Entries
 from cellpheno.store.models import read_model
 from cellpheno.store.movie import MOVIE, new_movie
 from cellpheno.store.output import spool
@@ -30,12 +34,14 @@ class Pipeline:
         device = use_device(engine.device, engine.threads)
         self.apply, self.clean = Apply(network, device), Clean(ebm, device)
 
-    def analyse(self, job: Job, fingerprint: str) -> Tables:
+    def analyse(self, job: Job, fingerprint: str, logs: dict[Path, Entries]) -> Tables:
         with spool() as file, new_movie(file, compress=False) as movie, blaming(str(job.source)):
             extract(movie, job.source, job.name, job.reading)
+            movie.write_entries(edits_for(movie, job, logs))
             self.apply(movie)
             self.clean(movie)
             fit(movie, job.anterior_px)
+            settle(movie)
             tables = measure_and_store(movie)
             with job.output.open() as final, new_movie(final) as kept:
                 copy_slim(movie, kept)

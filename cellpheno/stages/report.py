@@ -9,9 +9,9 @@ from cellpheno.errors import DataError
 from cellpheno.report.contents import contents, most_suspect_first
 from cellpheno.report.html import MARK, closing, data_block, opening
 from cellpheno.report.player import player
+from cellpheno.stages.correct import reading_settled
 from cellpheno.stages.results import Results
 from cellpheno.store.fits import read_fit
-from cellpheno.store.movie import reading_movie
 from cellpheno.store.output import Output, claim
 from cellpheno.store.slim import picture
 from cellpheno.table import Row
@@ -43,7 +43,7 @@ def _players(embryos: list[Row], files: dict[str, Path]) -> Iterator[bytes]:
         if row.get("embryo") is None or row["movie"] not in files:
             continue
         try:
-            with reading_movie(files[row["movie"]]) as movie:
+            with reading_settled(files[row["movie"]]) as movie:
                 fitted = read_fit(movie)[row["embryo"] - 1 : row["embryo"]]
                 shown = [player(e, movie.grid, partial(picture, movie)) for e in fitted]
         except DataError as error:

@@ -8,9 +8,9 @@ from cellpheno.errors import DataError
 from cellpheno.formats.kinds import files_in
 from cellpheno.formats.our_table import read_table
 from cellpheno.measure.tables import SCHEMAS
+from cellpheno.stages.correct import reading_settled
 from cellpheno.stages.measure import measure
 from cellpheno.store.container import is_hdf5, is_ours
-from cellpheno.store.movie import reading_movie
 from cellpheno.table import Row
 
 
@@ -31,7 +31,7 @@ def read_results(paths: Sequence[Path], *, with_events: bool = False) -> Results
     for path in (each for given in paths for each in _sources(given)):
         results.sources.append(path)
         if is_hdf5(path):
-            with reading_movie(path) as movie:
+            with reading_settled(path) as movie:
                 tables, results.files[movie.name] = measure(movie), path
         else:
             tables = {"embryos": read_table(path, SCHEMAS["embryos"]), "events": []}

@@ -8,6 +8,7 @@ import numpy as np
 
 from cellpheno.fit.result import Embryo, Event, Part
 from cellpheno.measure.tables import SCHEMAS, Tables
+from cellpheno.store import journal
 from cellpheno.store.container import attributes, read_texts, set_attributes, write_array
 from cellpheno.store.movie import UNCORRECTED, MovieFile
 from cellpheno.table import TEXT
@@ -49,6 +50,15 @@ def read_fit(movie: MovieFile, name: str = "fit") -> list[Embryo]:
 
 def is_corrected(movie: MovieFile) -> bool:
     return "edits" in movie.h5["fit"].attrs
+
+
+def keep_uncorrected(movie: MovieFile) -> None:
+    """Set a new fit aside, before edits change it. One that was set aside earlier is outdated."""
+    if "fit" in movie and not is_corrected(movie):
+        movie.h5.pop(UNCORRECTED, None)
+        if journal.NAME in movie:
+            movie.h5.copy("fit", UNCORRECTED)
+            set_attributes(movie.h5["fit"], edits="")
 
 
 def read_uncorrected(movie: MovieFile) -> list[Embryo]:

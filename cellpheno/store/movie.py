@@ -96,6 +96,10 @@ class MovieFile:
     def frame_count(self) -> int:
         return len(self.h5["ticks"])
 
+    def check_frames(self, frames: Collection[int]) -> None:
+        if (last := max(frames, default=0)) >= self.frame_count:
+            raise ContentError(f"has no frame {last} for --at; the last is {self.frame_count - 1}")
+
     @property
     def source_frames(self) -> range:
         """Which of the source's frames these are."""

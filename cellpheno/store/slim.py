@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 
 from cellpheno.arrays import Array, each_frame, spread
+from cellpheno.store.container import set_attributes, write_array
+from cellpheno.store.edits import first_frame_digest
 from cellpheno.store.movie import MovieFile
 
 SHARE = 0.5
@@ -20,6 +22,7 @@ def copy_slim(source: MovieFile, kept: MovieFile) -> None:
     probs_bytes = np.mean([len(zlib.compress(probs, 1)) for probs in sampled]) * source.frame_count
     fits = {"image": room >= 0, "probs": room >= probs_bytes, "classes": True}
     kept.copy_from(source, ["frames", *fits])
+    set_attributes(kept.h5, first_frame_digest=first_frame_digest(source))
     for name in filter(fits.get, fits):
         attributes = {k: v for k, v in source.attributes(name).items() if k != "axes"}
         kept.write_stack(name, each_frame(source[name]), **attributes)
@@ -28,18 +31,31 @@ def copy_slim(source: MovieFile, kept: MovieFile) -> None:
 
 
 def _write_preview(source: MovieFile, kept: MovieFile) -> None:
-    """The working images as JPEG, one after another, and no finer than the source."""
+    """The working images as JPEG, one after another, and no finer than the source.
+
+    Labelled frames are kept whole, as PNG, since a network will learn from them.
+    """
     group, zoom, ends = kept.h5.create_group("preview"), min(source.grid.step, 1), [0]
     stream = group.create_dataset(
         "jpeg", (0,), "u1", maxshape=(None,), chunks=2**14, fletcher32=True
     )
-    for image in each_frame(source["image"]):
+    whole = source["truth_frames"][()] if "truth" in source else np.zeros(0, int)
+    if len(whole):
+        write_array(group, "whole", whole)
+    for frame, image in enumerate(each_frame(source["image"])):
         small = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
         coded = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1]
+        if frame in whole:
+            coded = cv2.imencode(".png", image)[1]
         ends.append(ends[-1] + len(coded))
         stream.resize(ends[-1], 0)
         stream[ends[-2] :] = coded
     group.create_dataset("offsets", data=ends, fletcher32=True)
+
+
+def whole_frames(movie: MovieFile) -> list[int]:
+    """Those of /preview that have lost nothing."""
+    return list(movie["preview/whole"]) if "preview/whole" in movie else []
 
 
 def picture(movie: MovieFile, frame: int) -> Array:

@@ -6,6 +6,7 @@ from typing import Any
 
 import h5py
 
+from cellpheno.store import journal
 from cellpheno.store.container import IMAGES, attributes, history
 from cellpheno.store.models import model_in
 
@@ -18,6 +19,8 @@ def summarise(h5: h5py.File) -> dict[str, Any]:
         summary["frames"] = len(h5["ticks"])
         if "fit" in h5:
             summary["embryos"] = len(h5["fit"])
+        if "edits" in h5:
+            summary["edits"] = len(journal.values(journal.read_entries(h5)))
         summary["contents"] = {name: _describe(h5[name]) for name in h5 if name != "history"}
     else:
         model = model_in(h5)

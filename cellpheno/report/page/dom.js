@@ -24,6 +24,3 @@ const number = (value) =>
   value == null ? "" : Math.abs(value) >= 100 ? value.toFixed(0) : String(Number(value.toPrecision(3)));
 const clock = (seconds) =>
   `${Math.floor(Math.round(seconds) / 60)}:${String(Math.round(seconds) % 60).padStart(2, "0")}`;
-
-const report = block("contents");
-report.embryos.forEach((embryo, index) => { embryo.index = index; });

@@ -1,4 +1,7 @@
 
+const report = block("contents");
+report.embryos.forEach((embryo, index) => { embryo.index = index; });
+
 const PAGE_ROWS = 100;
 
 // A table that sorts and filters, and draws one page, so that its length does not slow it.

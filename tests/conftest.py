@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -9,6 +10,12 @@ from tests.helpers import cellpheno
 # Examples and pipes call the command by name; and the tests themselves run two at a time.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ["OMP_WAIT_POLICY"] = "passive"
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 @pytest.fixture(scope="session")
@@ -39,3 +46,12 @@ def short(staged):
     cellpheno("extract", staged / "movie.tif", "--frames", "62:68", "-o", staged / "short.h5").ok()
     cellpheno("export", staged / "short.h5", "--what", "frames", "-o", staged / "short.tif").ok()
     return staged / "short.tif"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=QUIET)

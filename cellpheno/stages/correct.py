@@ -5,9 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cellpheno.console import say
-from cellpheno.correct.movie import correct_movie
 from cellpheno.stages.drawn import settle_truth
-from cellpheno.stages.fit import evidence_of
 from cellpheno.store import container
 from cellpheno.store.edits import edits_of
 from cellpheno.store.fits import keep_uncorrected, read_uncorrected, write_fit
@@ -26,10 +24,14 @@ def settle_fit(movie: MovieFile) -> None:
     keep_uncorrected(movie)
     if not movie.lags("fit"):
         return
+    # Here, so that a command on a file without edits need not wait for the fit's libraries.
+    from cellpheno.correct.movie import correct_movie
+    from cellpheno.stages.fit import evidence_of
+
     fitted, edits = read_uncorrected(movie), edits_of(movie)
     with spool() as file:
         evidence = Scratch(file, evidence_of(movie))
-        embryos, strays = correct_movie(fitted, evidence, movie.grid, edits)
+        embryos, strays = correct_movie(fitted, evidence, movie.grid, movie.calibration, edits)
     if strays:
         say(f"{movie.name}: no fitted embryo can take {', '.join(strays)}")
     if edits.anteriors and any(embryo.anterior_cue == "given" for embryo in fitted):

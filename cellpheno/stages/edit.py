@@ -140,7 +140,9 @@ class Desk:
         embryos, strays = self._fitted, list[str]()
         if edits:
             with self._reading:
-                embryos, strays = correct_movie(embryos, self._evidence, self.grid, edits)
+                embryos, strays = correct_movie(
+                    embryos, self._evidence, self.grid, self.calibration, edits
+                )
         holds = self._movie.calibrated
         tables = measure_movie(self.name, embryos, self.calibration, scale_holds=holds)
         return embryos, tables["embryos"], strays

@@ -24,12 +24,7 @@ def first_frame_digest(movie: MovieFile) -> str | None:
 
 def can_take(movie: MovieFile, edited: MovieFile) -> bool:
     """Whether a file shows the same frames as the one in which edits were made, or more."""
-    both = (movie, edited)
-    digests = [first_frame_digest(each) for each in both]
-    choices = {
-        (source_shape(each), found.get("first_frame", 0), found.get("frame_step", 1))
-        for each in both
-        for found in [each.attributes()]
-    }
+    digests = [first_frame_digest(each) for each in (movie, edited)]
     same = digests[0] == digests[1] if all(digests) else movie.name == edited.name
-    return same and len(choices) == 1 and movie.frame_count >= edited.frame_count
+    held = movie.source_frames[: edited.frame_count] == edited.source_frames
+    return same and held and source_shape(movie) == source_shape(edited)

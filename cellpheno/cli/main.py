@@ -1,5 +1,6 @@
 """The `cellpheno` command: its subcommands, and how it ends."""
 
+import gc
 import os
 import signal
 import sys
@@ -26,6 +27,7 @@ from cellpheno.cli import (
 )
 from cellpheno.console import say
 from cellpheno.errors import DataError, UsageError
+from cellpheno.process import collect_seldom
 
 app = typer.Typer(context_settings={"help_option_names": ["-h", "--help"]})
 GROUPS = {
@@ -92,4 +94,7 @@ def execute(arguments: list[str]) -> int:
 def main() -> None:
     # Unwinding removes any draft, which the default action of SIGTERM would leave.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.exit(execute(sys.argv[1:]))
+    collect_seldom()
+    status = execute(sys.argv[1:])
+    gc.freeze()  # or the exit spends a fifth of a second on collecting torch
+    sys.exit(status)

@@ -13,6 +13,7 @@ from cellpheno.ebm.search import Choices
 from cellpheno.labels.decide import pooled
 
 SURE = 204  # in 255ths: a site that the network gives 80% or more keeps its label
+MOST_GAIN = 24.0  # the constraints ask no more of a lone site, so a dearer change is not tried
 
 
 def doubts(probs: Tensor, association: float, wall_credit: float) -> Choices:
@@ -25,7 +26,9 @@ def doubts(probs: Tensor, association: float, wall_credit: float) -> Choices:
     labels = torch.cat([held, odds.scatter(1, held, -1).argmax(1, keepdim=True)], 1)
     costs = association * surprise(odds)
     costs[:, classes.WALL] -= wall_credit
-    return Choices(first, (frame, y, x), labels, costs.gather(1, labels))
+    costs = costs.gather(1, labels)
+    (near,) = (costs[:, 1] - costs[:, 0] < MOST_GAIN).nonzero(as_tuple=True)
+    return Choices(first, (frame[near], y[near], x[near]), labels[near], costs[near])
 
 
 def disagreements(pairs: Tensor, table: Tensor, start: int) -> Choices:

@@ -90,6 +90,7 @@ def resampled(contour: Array, count: int) -> Array:
 
 def normals_of(points: Array) -> Array:
     """Outward, for curves that run as OpenCV's outer contours do."""
-    tangents = np.roll(points, -1, -2) - np.roll(points, 1, -2)
+    closed = np.concatenate([points[..., -1:, :], points, points[..., :1, :]], -2)
+    tangents = closed[..., 2:, :] - closed[..., :-2, :]
     normals: Array = tangents[..., ::-1] * (-1, 1)
     return normals / np.maximum(np.linalg.norm(normals, axis=-1, keepdims=True), 1e-9)  # type: ignore[no-any-return]

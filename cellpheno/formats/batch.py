@@ -16,6 +16,7 @@ from cellpheno.formats.series import find_series
 
 # HDF5 files are not searched for: beside movies, they are mostly results.
 _NOT_FRAMES = kinds.VIDEO_SUFFIXES | kinds.VENDOR_SUFFIXES
+_PROBED_FILES = 8
 
 
 def find_movies(paths: Sequence[Path]) -> dict[str, Path]:
@@ -99,12 +100,17 @@ def _is_one_movie(folder: Path) -> bool:
     if len(files) == 1 or kinds.files_in(folder, _NOT_FRAMES):
         return False
     any_frame = False
-    for file in files:
+    # Any stack is among the largest, and one that is not is reported when the movie is read.
+    for file in sorted(files, key=_size, reverse=True)[:_PROBED_FILES]:
         with suppress(DataError):  # A damaged file tells nothing here, and is reported when read.
             if open_source(file).stack_axes:
                 return False
             any_frame = True
     return any_frame
+
+
+def _size(file: Path) -> int:
+    return file.stat().st_size if file.exists() else 0
 
 
 @dataclass

@@ -89,29 +89,41 @@ SCENARIOS: dict[str, list[dict[str, State]]] = {
 def find_scenario(signs: list[Signs]) -> str:
     """The likeliest scenario, or `NONE` if even that leaves much unexplained."""
     fits = [
-        (*_decode(tuple(chain.values()), signs), name)
+        (name, *_model(tuple(chain.values()), signs))
         for name, chains in SCENARIOS.items()
         for chain in chains
     ]
-    _, wrong_steps, name = min(fits, key=lambda fit: fit[0] + ABNORMAL * (fit[2] != "wild_type"))
+    name, moves, wrong = min(
+        fits, key=lambda fit: _surprise(*fit[1:]) + ABNORMAL * (fit[0] != "wild_type")
+    )
+    wrong_steps = _wrong_steps(moves, wrong)
     return (
         name if wrong_steps * STEP_S <= max(MOST_UNEXPLAINED_S, len(signs) * STEP_S / 5) else NONE
     )
 
 
-def _decode(chain: tuple[State, ...], signs: list[Signs]) -> tuple[float, int]:
-    """−log likelihood by the forward algorithm, and how many steps the best path gets wrong."""
-    moves = _moves(tuple(state.mean_s for state in chain))
+def _model(chain: tuple[State, ...], signs: list[Signs]) -> tuple[Array, Array]:
+    """The chance of each move, and for each step and link how many signs are wrong."""
     kinds = {seen: np.repeat([_wrong(s.signs, seen) for s in chain], LINKS) for seen in set(signs)}
+    return _moves(tuple(state.mean_s for state in chain)), np.array([kinds[s] for s in signs])
+
+
+def _surprise(moves: Array, wrong: Array) -> float:
+    """−log likelihood, by the forward algorithm."""
     belief, cost = np.ones(len(moves)), 0.0
+    for chance in np.exp(-WRONG_SIGN * wrong):
+        belief = (belief @ moves) * chance
+        cost -= np.log(total := belief.sum())
+        belief /= total
+    return cost
+
+
+def _wrong_steps(moves: Array, wrong: Array) -> int:
+    """How many steps the best path gets wrong."""
     paths, prices = Viterbi(np.zeros(len(moves))), -np.log(np.maximum(moves, 1e-30))
-    for seen in signs:
-        belief = (belief @ moves) * np.exp(-WRONG_SIGN * kinds[seen])
-        cost -= np.log(belief.sum())
-        belief /= belief.sum()
-        paths.step(prices, WRONG_SIGN * kinds[seen])
-    states = paths.path()[1:]
-    return cost, sum(kinds[seen][state] > 0 for seen, state in zip(signs, states, strict=True))
+    for step in wrong:
+        paths.step(prices, WRONG_SIGN * step)
+    return sum(step[state] > 0 for step, state in zip(wrong, paths.path()[1:], strict=True))
 
 
 def _wrong(expected: Signs, seen: Signs) -> int:

@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 
 from cellpheno import polygon
-from cellpheno.arrays import Array, spread
-from cellpheno.fit.evidence import window
+from cellpheno.arrays import Array, spread, window
 from cellpheno.fit.result import Embryo
 from cellpheno.grid import Grid
 from cellpheno.preprocess.contrast import GREY, for_display

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import h5py
+import numpy as np
 from numpy.typing import DTypeLike
 
 from cellpheno.arrays import Array
@@ -141,8 +142,15 @@ class MovieFile:
         for count, frame in enumerate(frames, start=1):
             if count == 1:
                 dataset = self.new_stack(name, 0, frame, **attributes)
-            dataset.resize(count, 0)
-            dataset[count - 1] = frame
+                whole = dataset.chunks[1:] == frame.shape and not dataset.fletcher32
+                deflate, dtype = dataset.compression is not None, dataset.dtype
+            dataset.id.set_extent((count, *frame.shape))
+            if whole:  # HDF5's own way copies a chunk twice, and its zlib is half as fast
+                chunk = np.ascontiguousarray(frame, dtype)
+                corner = (count - 1, *(0 for _ in frame.shape))
+                dataset.id.write_direct_chunk(corner, _deflated(chunk) if deflate else chunk)
+            else:
+                dataset[count - 1] = frame
         return count
 
     def new_stack(
@@ -184,6 +192,12 @@ class MovieFile:
                 source.h5.copy(name, self.h5)
         if journal.NAME not in without:
             self.write_entries(source.entries)
+
+
+def _deflated(chunk: Array) -> bytes | bytearray:
+    from imagecodecs import zlibng_encode
+
+    return zlibng_encode(chunk, level=1)
 
 
 def outdated_by(name: str, movie: MovieFile) -> list[str]:

@@ -4,7 +4,22 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-_PARTS = {2: (nn.Conv2d, nn.BatchNorm2d), 3: (nn.Conv3d, nn.BatchNorm3d)}
+
+class Conv3d(nn.Conv3d):
+    """Where there are fewer slices than the filter spans, the zeros around them are written out.
+
+    Left to pad those itself, oneDNN gives the weights a garbage gradient in bfloat16 (torch 2.13).
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        if input.shape[2] >= self.kernel_size[0]:
+            return super().forward(input)
+        depth, *sides = map(int, self.padding)
+        padded = functional.pad(input, (0, 0, 0, 0, depth, depth))
+        return functional.conv3d(padded, self.weight, self.bias, self.stride, (0, *sides))
+
+
+_PARTS = {2: (nn.Conv2d, nn.BatchNorm2d), 3: (Conv3d, nn.BatchNorm3d)}
 
 
 class Layer(nn.Module):

@@ -9,12 +9,13 @@ import numpy as np
 from cellpheno import classes
 from cellpheno.arrays import Array
 from cellpheno.convnet.augment import Examples
+from cellpheno.labels.inout import CUBIC, IN, SECTIONS
 from cellpheno.morphology import smooth
 from cellpheno.preprocess.contrast import as_float
 
-CUBIC = 1.3  # voxels whose sides differ by less than this may have their axes exchanged
-SECTIONS = 3.0  # beyond this anisotropy, each slice is taken to be a picture of its own
-WARPED = 0.6  # the share of patches that are resampled; the rest keep the camera's own noise
+# Resampling blurs the detail that places a boundary, so it pays only where examples are few.
+MOST_WARPED = 0.7  # of the patches
+ENOUGH_VIEWS = 3e8  # labelled voxels times their symmetries, from which none is resampled
 PLACES = 2**16
 
 
@@ -32,7 +33,10 @@ class Patches:
     zoom: int = 1
 
     def __post_init__(self) -> None:
-        self.places = [_labelled_places(each.truths[0]) // self.zoom for each in self.sources]
+        self.places = [labelled_places(each.truths[0]) // self.zoom for each in self.sources]
+        self.cubic = 1 / CUBIC < self.anisotropy < CUBIC
+        voxels = sum(_labelled(source.truths[0]) for source in self.sources) / self.zoom**3
+        self.warped = min(1 - voxels * (48 if self.cubic else 16) / ENOUGH_VIEWS, MOST_WARPED)
 
     def __call__(self, rng: np.random.Generator) -> tuple[Array, ...]:
         weights = np.array([source.weight for source in self.sources])
@@ -43,13 +47,14 @@ class Patches:
     def _patch(self, index: int, rng: np.random.Generator) -> tuple[Array, ...]:
         image, truth = self.sources[index].images[0], self.sources[index].truths[0]
         centre = rng.choice(self.places[index])
-        if 1 / CUBIC < self.anisotropy < CUBIC and min(image.shape) >= max(self.shape) // 2:
+        if self.cubic and min(image.shape) >= max(self.shape) // 2:
             order = rng.permutation(3)
             image, truth, centre = image.transpose(order), truth.transpose(order), centre[order]
         half = np.minimum(self.shape, image.shape) / 2
         centre = np.clip(centre, half, image.shape - half)
         first, side = int(centre[0] - half[0]), self.shape[-1]
-        turn, middle = _turn(rng), np.floor(centre[:0:-1])
+        warped = rng.random() < self.warped
+        turn, middle = _turn(warped, rng), np.floor(centre[:0:-1])
         step, zoom = rng.choice([-1, 1]), self.zoom
 
         window, to_window = _window(image[first : first + self.shape[0]], turn, middle, side)
@@ -58,23 +63,27 @@ class Patches:
         window, to_window = _window(truth, turn, middle * zoom, side * zoom)
         inside, known = (
             _warp(mask.astype(np.float32), to_window, side * zoom, cv2.INTER_LINEAR)
-            for mask in (window == 1, window != classes.UNLABELLED)
+            for mask in (window == IN, window != classes.UNLABELLED)
         )
         missing = self.shape[0] - len(grey)
         return tuple(
             np.pad(array, ((0, missing * scale), (0, 0), (0, 0)))
             for array, scale in (
-                (_relight(grey, self.anisotropy > SECTIONS, rng), 1),
+                (_relight(grey, self.anisotropy > SECTIONS, warped, rng), 1),
                 (inside / np.maximum(known, 1e-3), zoom),
                 (known, zoom),
             )
         )
 
 
-def _labelled_places(truth: Array) -> Array:
+def _labelled(truth: Array) -> int:
+    return sum(int(np.count_nonzero(plane != classes.UNLABELLED)) for plane in truth)
+
+
+def labelled_places(truth: Array) -> Array:
     """Z, Y, X of a sample of the labelled voxels."""
     rng, places = np.random.default_rng(0), []
-    share = min(PLACES / sum(np.count_nonzero(one != classes.UNLABELLED) for one in truth), 1)
+    share = min(PLACES / _labelled(truth), 1)
     for z, plane in enumerate(truth):
         found = np.flatnonzero(plane != classes.UNLABELLED)
         found = rng.choice(found, int(np.ceil(share * len(found))))
@@ -82,10 +91,10 @@ def _labelled_places(truth: Array) -> Array:
     return np.concatenate(places)
 
 
-def _turn(rng: np.random.Generator) -> Array:
+def _turn(warped: bool, rng: np.random.Generator) -> Array:
     """A map of the plane: one of the square's eight symmetries, or any turn with some stretch."""
     turn: Array = np.diag(rng.choice([-1.0, 1.0], 2))[rng.permutation(2)]
-    if rng.random() < WARPED:
+    if warped:
         angle = rng.uniform(0, np.pi / 2)
         rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         turn = turn @ rotation * np.exp(rng.uniform(-0.1, 0.1) + rng.uniform(-0.1, 0.1, 2))
@@ -107,17 +116,17 @@ def _warp(slices: Array, to_window: Array, side: int, method: int) -> Array:
     return np.stack([cv2.warpAffine(one, to_window, size, None, flags, mirror) for one in slices])
 
 
-def _relight(image: Array, by_slice: bool, rng: np.random.Generator) -> Array:
-    """Change the gain, the level, the curve and the noise; and, of sections, each one's focus."""
+def _relight(image: Array, by_slice: bool, fully: bool, rng: np.random.Generator) -> Array:
+    """Change the gain and level; `fully`, the curve and noise too; and each section's focus."""
     if by_slice:
         for plane in image:
             if rng.random() < 0.15:
                 plane[:] = smooth(plane, rng.uniform(0.5, 1.5))
             plane *= np.exp(rng.uniform(-0.15, 0.15))
             plane += rng.normal(0, 0.15)
-    image += np.abs(image) * rng.uniform(-0.12, 0.12)
-    image *= np.exp(rng.uniform(-0.18, 0.18))
-    image += rng.normal(0, 0.15)
-    if rng.random() < 0.25:
-        image += rng.standard_normal(image.shape, np.float32) * rng.uniform(0, 0.3)
+    image *= np.exp(rng.uniform(-0.1, 0.1))
+    image += rng.normal(0, 0.07)
+    if fully:
+        image += np.abs(image) * rng.uniform(-0.12, 0.12) + rng.normal(0, 0.12)
+        image += rng.standard_normal(image.shape, np.float32) * max(rng.uniform(-0.5, 0.3), 0)
     return image

@@ -5,6 +5,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from cellpheno.convnet.layer import Conv3d
 from cellpheno.convnet.restorer import Restorer, shuffle
 from cellpheno.mrf.mean_field import mean_field
 
@@ -24,7 +25,7 @@ class CN1(Restorer):
     def __init__(self, classes: int, anisotropy: float, zoom: int = 1) -> None:
         super().__init__(classes, anisotropy, zoom)
         widths = (1, 8, 8, 8, 8, 8, zoom**3)
-        self.layers = nn.ModuleList(nn.Conv3d(a, b, SIDE, 1, RADIUS) for a, b in pairwise(widths))
+        self.layers = nn.ModuleList(Conv3d(a, b, SIDE, 1, RADIUS) for a, b in pairwise(widths))
 
     def forward(self, image: Tensor) -> Tensor:
         *hidden, last = self.layers

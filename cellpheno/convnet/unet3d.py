@@ -9,8 +9,10 @@ from torch.nn import functional
 from cellpheno.convnet.layer import Layer
 from cellpheno.convnet.restorer import Restorer, shuffle
 
-WIDTHS = (32, 64, 96, 128)
+WIDTHS = (32, 48, 64, 96)
+FINE_WIDTH = 64
 HEAD_GAIN = 4  # the logits must grow to several units within a short run
+POINT = (1, 1, 1)
 PATCH_VOXELS = 40**3
 TILE_VOXELS = 256**3
 
@@ -21,10 +23,11 @@ class UNet3D(Restorer):
     Nothing runs at full resolution: the first layer has a stride, and the last writes a small box
     of voxels at once. A level halves Z only where that brings its cells nearer to cubes, and its
     filters span slices only where its cells are at most about three times as deep as wide.
+    A second look at the image, just before the last layers, places the boundaries to the voxel.
     """
 
     patches = 2
-    rate = 8e-3
+    rate = 1e-2
 
     def __init__(self, classes: int, anisotropy: float, zoom: int = 1) -> None:
         super().__init__(classes, anisotropy, zoom)
@@ -49,10 +52,13 @@ class UNet3D(Restorer):
             if width == widths[-1]:
                 self.context = layers(width, width, width)
             else:
-                self.narrow.append(Layer(widths[level + 1], width, (1, 1, 1)))
+                self.narrow.append(Layer(widths[level + 1], width, POINT))
                 self.up.append(layers(width, width))
         self.box = tuple(zoom * side for side in self.steps[0])
-        self.head = nn.Conv3d(widths[0], math.prod(self.box), 1)
+        self.fine = Layer(1, FINE_WIDTH, (2 + self.steps[0][0], 4, 4), self.steps[0])
+        self.widen = Layer(widths[0], FINE_WIDTH, POINT)
+        self.mix = Layer(FINE_WIDTH, FINE_WIDTH, POINT)
+        self.head = nn.Conv3d(FINE_WIDTH, math.prod(self.box), 1)
         nn.init.zeros_(self.head.weight)
 
         def multiple(lengths: object) -> tuple[int, ...]:
@@ -72,4 +78,5 @@ class UNet3D(Restorer):
         for level in reversed(range(len(self.up))):
             wider = functional.interpolate(self.narrow[level](x), skips[level].shape[2:])
             x = self.up[level](wider.add_(skips[level]))
+        x = self.mix(self.widen(x) + self.fine(image))
         return shuffle(self.head(x) * HEAD_GAIN, self.box)

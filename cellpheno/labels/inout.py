@@ -9,6 +9,8 @@ from cellpheno.arrays import Array
 
 OUT, IN = 0, 1
 TARGET = "inout"
+CUBIC = 1.4  # voxels whose sides differ by less than this factor have no special axis
+SECTIONS = 3.0  # where voxels are more times as deep as wide, each slice is a picture of its own
 
 
 def from_instances(slices: Iterable[Array]) -> Iterator[Array]:

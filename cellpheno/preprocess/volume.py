@@ -10,6 +10,7 @@ from cellpheno.preprocess.contrast import GAIN, GREY
 # Enough to hold many neurites, so that their mean says how bright the slice is, not what is in it.
 POOLED_VOXELS = 2**18
 MOST_ANISOTROPY = 16.0  # beyond this, the networks treat all volumes alike
+UNRELATED = 0.1  # slices less alike than this share of adjacent voxels' likeness say no more
 SAMPLED_SIDE = 512
 
 
@@ -56,6 +57,8 @@ def estimate_anisotropy(slices: Stack) -> float:
     if not across:
         return MOST_ANISOTROPY
     falling = np.minimum.accumulate(np.mean(within, (0, 1)))
+    if np.mean(across) < UNRELATED * falling[0]:
+        return MOST_ANISOTROPY
     return round(float(np.interp(-np.mean(across), -falling, lags)), 2)
 
 

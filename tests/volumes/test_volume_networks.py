@@ -6,6 +6,7 @@ import torch
 
 from cellpheno.convnet.apply import Labeller
 from cellpheno.convnet.augment import Examples
+from cellpheno.convnet.layer import Conv3d
 from cellpheno.convnet.network import model_of, new_network
 from cellpheno.convnet.patches import Patches
 from cellpheno.labels.inout import finer
@@ -57,6 +58,18 @@ def test_no_gradient_comes_from_beyond_the_reach(anisotropy):
         network(image).narrow(2 + axis, 2 * reach, network.stride[axis]).sum().backward()
         felt = image.grad[0, 0].nonzero()[:, axis]
         assert reach <= felt.min() <= felt.max() < shape[axis] - reach
+
+
+@pytest.mark.parametrize(("side", "slices"), [(3, 1), (3, 2), (5, 2), (5, 3), (5, 4)])
+def test_gradients_in_half_precision_are_right_for_few_slices(side, slices):
+    layout = torch.channels_last_3d
+    conv = Conv3d(16, 16, side, 1, side // 2, bias=False).to(memory_format=layout)
+    image = torch.randn(2, 16, slices, 12, 12).contiguous(memory_format=layout)
+    exact = torch.nn.functional.conv3d(image, conv.weight, padding=side // 2)
+    with torch.autocast("cpu", torch.bfloat16):
+        half = conv(image)
+    right, found = (torch.autograd.grad(y.square().sum(), conv.weight)[0] for y in (exact, half))
+    assert (found - right).norm() < 0.03 * right.norm()
 
 
 @pytest.mark.parametrize("zoom", [1, 2])

@@ -18,11 +18,13 @@ from cellpheno.cli import (
     info,
     label,
     measure,
+    mrf,
     preprocess,
     report,
     run,
     score,
     screen,
+    segment,
     simulate,
 )
 from cellpheno.console import say
@@ -41,6 +43,7 @@ GROUPS = {
         fit.fit,
         measure.measure,
     ),
+    "For volumes, after extract and label": (mrf.app, segment.segment),
     "Looking at results": (report.report, screen.screen, export.export, score.score, info.info),
 }
 for panel, commands in GROUPS.items():

@@ -23,7 +23,8 @@ def score(
     """Compare a result with truth, as CSV.
 
     It gives the pixel error, the IoU of each class, object F1 and counts for cells and nuclei,
-    and each event's error in frames. Only labelled pixels count.
+    and each event's error in frames. Only labelled pixels count. For a volume, it gives the voxel
+    error and, of /objects, the adapted Rand error and the variation of information.
 
     Example: cellpheno score results/embryo.h5 --truth labelled.h5
     """
@@ -31,15 +32,19 @@ def score(
     from cellpheno.stages.correct import reading_settled
     from cellpheno.stages.score import SCHEMA
     from cellpheno.stages.score import score as stage
+    from cellpheno.stages.volume_score import score_volume
     from cellpheno.store.container import blaming, name_of
+    from cellpheno.store.movie import EITHER, MOVIE, VOLUME
     from cellpheno.store.sheets import claim_csv
 
     claimed = claim_csv(output, [source, truth, events], [SCHEMA], force=force)
     spans = read_events(events) if events else None
     with ExitStack() as stack:
-        result = stack.enter_context(reading_settled(source))
-        known = stack.enter_context(reading_settled(truth)) if truth else result
+        result = stack.enter_context(reading_settled(source, MOVIE if events else EITHER))
+        kinds = VOLUME if result.is_volume else MOVIE
+        known = stack.enter_context(reading_settled(truth, kinds)) if truth else result
         with blaming(" against ".join(name_of(path) for path in (source, truth) if path)):
-            rows = [{"movie": result.name} | each._asdict() for each in stage(result, known, spans)]
+            found = score_volume(result, known) if result.is_volume else stage(result, known, spans)
+            rows = [{"movie": result.name} | each._asdict() for each in found]
     with claimed.open() as file:
         file.write(SCHEMA.header() + SCHEMA.body(rows))

@@ -22,7 +22,7 @@ def export_volume(volume: MovieFile, what: str, path: Path, *, ome: bool = False
     if what == "classes":
         slices, dtype = map(Restored.of(volume).source_slice, range(volume.frame_count)), "u1"
     elif what in ("objects", "cells"):
-        slices, count = each_frame(volume["objects"]), volume.attributes("objects")["count"]
+        slices, count = each_frame(volume["objects"]), volume.attributes("objects")["last_label"]
         dtype = "u2" if count < 2**16 else "f4"
         if count > EXACT_IN_FLOAT32:
             raise ContentError("has more objects than ImageJ's TIFF can hold; read /objects itself")

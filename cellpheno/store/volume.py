@@ -40,7 +40,7 @@ class Restored:
 
     def __getitem__(self, box: Box) -> Array:
         if self.dataset.ndim == 3:
-            return np.asarray(self.dataset[box] * np.uint8(255))
+            return np.asarray((self.dataset[box] == IN) * np.uint8(255))
         return np.asarray(self.dataset[box[0], IN, *box[1:]])
 
     def source_slice(self, z: int) -> Array:

@@ -1,0 +1,1 @@
+"""Objects from a restored volume, a block at a time."""

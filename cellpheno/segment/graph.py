@@ -1,0 +1,98 @@
+"""A whole volume's pieces and their contacts, gathered from its blocks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cellpheno.arrays import Array
+from cellpheno.blocks import Block, Box
+from cellpheno.segment.pieces import Basins, Components, joined
+
+NOWHERE = np.iinfo(np.int64).max
+
+
+@dataclass
+class Graph:
+    """Pieces are numbered from 1. All sums are of integers, so their order makes no difference.
+
+    Attributes:
+        sizes: Each piece's voxels.
+        contacts: Rows of two pieces, the faces that they share, and the sum over those faces of
+            the lesser probability of "in". Each pair comes once, the lower number first.
+        overlaps: The same from one section to the next, where those are segmented apart.
+    """
+
+    sizes: Array
+    contacts: Array
+    overlaps: Array
+
+    def grouped(self, groups: Array) -> "Graph":
+        """The graph of groups of pieces, given each piece's group."""
+        sizes = np.bincount(groups, self.sizes).astype(np.int64)
+        contacts, overlaps = (
+            _summed(groups[rows[:, 0]], groups[rows[:, 1]], rows[:, 2], rows[:, 3])
+            for rows in (self.contacts, self.overlaps)
+        )
+        return Graph(sizes, contacts, overlaps)
+
+
+def gather(
+    inside: Any, cut: Basins | Components, cores: Iterable[Box], scratch: Any
+) -> tuple[Array, Graph]:
+    """Cut each block, and join the pieces that go on from block to block.
+
+    Cores come in raster order. Each is cut together with one layer of the blocks before it, and
+    its pieces go to `scratch`. The array returned maps those to the graph's, which are in the
+    order of their first voxels; so the graph does not depend on the blocks.
+    """
+    sizes, firsts, links = [np.zeros(1, int)], [np.array([-1])], [np.zeros((2, 0), int)]
+    contacts, overlaps, total = [_summed(*np.zeros((4, 0), int))], [], 0
+    for core in cores:
+        wider = tuple(slice(max(side.start - 1, 0), side.stop) for side in core)
+        block, own = Block.around(wider, cut.margin, inside.shape), Block(core, wider).inner
+        values = inside[block.outer]
+        local, count = cut(values, block.inner)
+        labels = np.where(local > 0, local + np.int64(total), 0)
+        scratch[core] = labels[own]
+        for axis in range(3):
+            both = (*own[:axis], slice(None), *own[axis + 1 :])
+            found = _touching(labels[both], values[block.inner][both], axis)
+            (overlaps if axis == 0 and cut.sections else contacts).append(found)
+            if start := core[axis].start:
+                face = scratch[*wider[:axis], start - 1, *wider[axis + 1 :]]
+                links.append(_summed(face.ravel(), labels.take(0, axis).ravel(), 1, 0)[:, :2].T)
+        sizes.append(np.bincount(local[own].ravel(), minlength=count + 1)[1:])
+        firsts.append(_first_voxels(local[own], count, core, inside.shape))
+        total += count
+    groups = joined(total + 1, np.concatenate(links, 1))
+    first = np.full(groups.max() + 1, NOWHERE)
+    np.minimum.at(first, groups, np.concatenate(firsts))
+    numbers = first.argsort().argsort()[groups]
+    graph = Graph(*map(np.concatenate, (sizes, contacts, overlaps or contacts[:1])))
+    return numbers, graph.grouped(numbers)
+
+
+def _first_voxels(labels: Array, count: int, core: Box, shape: tuple[int, ...]) -> Array:
+    """Where each piece of a core begins, counted through the whole volume."""
+    places = np.ravel_multi_index(np.ogrid[core], shape)
+    first = np.full(count + 1, NOWHERE)
+    np.minimum.at(first, labels.ravel(), places.ravel())
+    return first[1:]
+
+
+def _touching(labels: Array, inside: Array, axis: int) -> Array:
+    before, after = ((*[slice(None)] * axis, side) for side in (slice(-1), slice(1, None)))
+    differ = labels[before] != labels[after]
+    lesser = np.minimum(inside[before], inside[after])[differ]
+    return _summed(labels[before][differ], labels[after][differ], 1, lesser)
+
+
+def _summed(one: Array, other: Array, faces: Array | int, sums: Array | int) -> Array:
+    """Rows as in `Graph.contacts`, without those of a piece with itself or with 0."""
+    low, high = np.minimum(one, other).astype(np.int64), np.maximum(one, other).astype(np.int64)
+    kept, base = (low > 0) & (low != high), high.max(initial=0) + 1
+    keys, where = np.unique((low * base + high)[kept], return_inverse=True)
+    totals = (np.bincount(where, np.broadcast_to(v, kept.shape)[kept]) for v in (faces, sums))
+    return np.column_stack([*divmod(keys, base), *totals]).astype(np.int64)

@@ -65,7 +65,7 @@ class UNet3D(Restorer):
             return tuple((np.ceil(np.asarray(lengths) / cell - 0.01) * cell).astype(int).tolist())
 
         flat = np.array([1 / anisotropy, 1, 1]) * anisotropy ** (1 / 3)  # a cube in space
-        self.stride, self.reach = multiple(1), multiple(reach + cell - 1)
+        self.stride, self.reach = multiple(1), multiple(reach)
         self.patch = multiple(np.maximum(flat * PATCH_VOXELS ** (1 / 3) - cell / 2, 4))
         self.tile = multiple(flat * TILE_VOXELS ** (1 / 3) / zoom)
 

@@ -14,20 +14,21 @@ from cellpheno.formats.series import find_series
 from cellpheno.formats.source import all_alike
 
 
-def read_masks(path: Path) -> Iterator[Array]:
+def read_masks(path: Path, planes: int = 1) -> Iterator[Array]:
     """Integer masks (Y, X), in order, from a TIFF stack, one image or a folder of them.
 
-    A palette image gives its indices, not its colours.
+    A palette image gives its indices, not its colours. A lone image of as many separate planes as
+    `planes` is that many masks: tifffile marks a stack of three or four as colour.
     """
     files = find_series(path).files if path.is_dir() else [path]
     return all_alike(
         (file, _labels(file, image))
         for file in files
-        for image in _images(file, may_be_stack=len(files) == 1)
+        for image in _images(file, planes, may_be_stack=len(files) == 1)
     )
 
 
-def _images(file: Path, *, may_be_stack: bool) -> Iterator[Array]:
+def _images(file: Path, planes: int, *, may_be_stack: bool) -> Iterator[Array]:
     if (kind := kind_of(file)) not in ("TIFF", "PNG"):
         lossy = kind in ("JPEG", "AVI", "MOV")
         cause = "JPEG and video change a mask's values" if lossy else f"is {kind}"
@@ -38,6 +39,11 @@ def _images(file: Path, *, may_be_stack: bool) -> Iterator[Array]:
             f"{file}: has the axes {source.layout}. "
             "Give masks as one plain stack, or as a folder with one mask a file."
         )
+    if may_be_stack and (source.stack_axes + source.image_axes, source.image_shape[0]) == (
+        "SYX",
+        planes,
+    ):
+        return iter(np.moveaxis(next(source.read([0])), -1, 0))
     return source.read(range(math.prod(source.stack_shape)))
 
 

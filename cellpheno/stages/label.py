@@ -111,7 +111,8 @@ def placed_masks(movie: MovieFile, masks: Masks) -> Iterator[tuple[int, Array]]:
     frames, shape = masks.frames or range(movie.frame_count), source_shape(movie)
     movie.check_frames(frames)
     count = 0
-    for count, mask in enumerate(read_masks(masks.path), start=1):
+    planes = len(frames) if movie.is_volume else 1
+    for count, mask in enumerate(read_masks(masks.path, planes), start=1):
         if count > len(frames):
             continue
         if mask.shape != shape:

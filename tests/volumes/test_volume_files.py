@@ -66,6 +66,16 @@ def test_both_schemes_give_one_truth_and_other_slices_stay_unlabelled(volumes, t
         assert "truth_objects" not in two
 
 
+def test_three_slices_that_were_saved_as_colour_are_slices(tmp_path):
+    for name, stack in (("a.tif", STACK[:3]), ("in.tif", STACK[:3] % 2)):
+        tifffile.imwrite(tmp_path / name, stack, photometric="rgb", planarconfig="separate")
+    assert np.array_equal(extracted(tmp_path / "a.tif", "--axes", "ZYX")[1], STACK[:3])
+    options = ("--masks", tmp_path / "in.tif", "--scheme", "inout", "-o", tmp_path / "b.h5")
+    cellpheno("label", tmp_path / "volume.h5", *options).ok()
+    with h5py.File(tmp_path / "b.h5") as h5:
+        assert np.array_equal(h5["truth"], STACK[:3] % 2)
+
+
 def test_contrast_depends_on_neither_the_bit_depth_nor_a_blank_slice():
     plain = np.stack(list(standardise(STACK)))
     bright = np.stack(list(standardise(np.concatenate([STACK * 3 + 30000, 0 * STACK[:1]]))))

@@ -46,7 +46,7 @@ def test_tiles_give_what_the_whole_does(arch, options):
         assert np.abs(whole.astype(int) - tiled).max() <= 1
 
 
-@pytest.mark.parametrize("anisotropy", [1.0, 2.0, 4.0, 12.5])
+@pytest.mark.parametrize("anisotropy", [1.0, 2.0, 4.0, 7.0, 12.5])
 def test_no_gradient_comes_from_beyond_the_reach(anisotropy):
     network = new_network({"arch": "unet3d", "classes": 2, "options": {"anisotropy": anisotropy}})
     for weights in network.eval().parameters():

@@ -32,7 +32,7 @@ class Draft:
         self.setting, self.fitted, self.drawings = setting, fitted, drawings
         # A cell that a drawing leaves out has not died, so the lineage still needs it.
         self.frames = {**fitted, **{f: self._completed(f) for f in drawings}}
-        self.views = views = setting.views(evidence, self.frames, drawings)
+        self.views = views = setting.views(evidence, fitted, self.frames, drawings)
         partitions, drawn = LabelSeries(), {}
         for index, view in enumerate(views):
             labels = show(view, setting.partition(self.frames[view.frame]))

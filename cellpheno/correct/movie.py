@@ -23,7 +23,7 @@ def correct_movie(
     """The embryos of `fit_movie`, corrected; and in words, each edit that none could take."""
     if beside := _by_embryo(edits, fitted)[None]:  # perhaps an embryo that the network has missed
         frames = {frame: beside[frame] for frame in range(len(evidence))}
-        alone = Painted(evidence, frames, coarse_grid(grid))
+        alone = Painted(evidence, {}, frames, coarse_grid(grid))
         fitted = [*fitted, *fit_movie(alone, None, grid, calibration)]
     drawn, marks, anteriors = _by_embryo(edits, fitted), defaultdict(list), {}
     for mark in edits.marks.values():

@@ -13,7 +13,7 @@ from cellpheno.fit.evidence import PIXEL_UM, View, Window
 from cellpheno.fit.partition import on_body
 from cellpheno.fit.result import Embryo, Part
 from cellpheno.grid import Grid
-from cellpheno.morphology import contours, dilate, erode
+from cellpheno.morphology import contours, dilate, erode, seams
 
 Frames = Mapping[int, Sequence[Part]]
 FINER = 5  # OpenCV fills the pixels that an outline touches, so it is given smaller ones
@@ -57,9 +57,11 @@ class Setting:
                 labels[tuple(outline[number % len(outline)].round().astype(int)[::-1])] = number
         return on_body(labels, erode(dilate(labels > 0, SLIP), SLIP) | (labels > 0))
 
-    def views(self, evidence: Stack, frames: Frames, drawn: Collection[int]) -> list[View]:
+    def views(
+        self, evidence: Stack, fitted: Frames, frames: Frames, drawn: Collection[int]
+    ) -> list[View]:
         """Of each frame that has a cell. Their outlines are left for `show` to fill in."""
-        painted = Painted(evidence, {frame: frames[frame] for frame in drawn}, self.grid)
+        painted = Painted(evidence, fitted, {frame: frames[frame] for frame in drawn}, self.grid)
         window, embryo = Window(painted, np.ones(self.shape, bool)), self.embryo
         return [
             View(
@@ -84,9 +86,13 @@ def show(view: View, partition: Array) -> Array:
 
 @dataclass
 class Painted:
-    """The evidence, with drawings in its place. They have no open furrows, so those are kept."""
+    """The evidence, with drawings in its place. They have no open furrows, so those are kept.
+
+    A wall that the `fitted` cells ran along, and the drawn ones do not, is no furrow but a mistake.
+    """
 
     evidence: Stack
+    fitted: Frames
     drawings: Frames
     grid: Grid
 
@@ -104,6 +110,15 @@ class Painted:
                 labels[enclosed(self.grid.from_source(part.outline), labels.shape)] = ink
         labels[erode(labels == classes.MEMBRANE, 1)] = classes.NUCLEUS
         painted: Array = (labels == np.arange(len(probs))[:, None, None]) * np.uint8(255)
-        painted[classes.WALL] = probs[classes.WALL] * (labels == classes.CYTOPLASM)
+        old, new = (
+            self._rims(each.get(frame, ()), labels.shape) for each in (self.fitted, self.drawings)
+        )
+        painted[classes.WALL] = probs[classes.WALL] * ((labels == classes.CYTOPLASM) & (new | ~old))
         painted[classes.CYTOPLASM] -= painted[classes.WALL]
         return painted
+
+    def _rims(self, parts: Iterable[Part], shape: tuple[int, ...]) -> Array:
+        rims = np.zeros(shape, bool)
+        for cell in of_kind(parts, "cell"):
+            rims |= seams(enclosed(self.grid.from_source(cell.outline), shape))
+        return dilate(rims, SLIP)

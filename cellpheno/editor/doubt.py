@@ -43,9 +43,7 @@ def least_certain(scores: Array, checked: Collection[int]) -> list[int]:
     """The worst frame of each stretch, worst first. With no scores, frames far from each other."""
     order = np.argsort(-scores, kind="stable").tolist()
     if not scores.any():
-        order = [
-            frame for parts in 2 ** np.arange(1, 8) for frame in spread(len(scores), parts + 1)
-        ]
+        order = [frame for level in range(1, 8) for frame in spread(len(scores), 2**level + 1)]
     taken, reach = list[int](), APART * len(scores)
     for frame in order:
         if frame not in checked and all(abs(frame - other) > reach for other in taken):

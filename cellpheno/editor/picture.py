@@ -12,7 +12,7 @@ QUALITY = 92
 
 def as_jpeg(frame: Array) -> bytes:
     """With its own range of grey, so that a lamp's flicker does not show."""
-    image = np.nan_to_num(frame.astype(np.float32), posinf=0, neginf=0)
+    image: Array = np.nan_to_num(frame.astype(np.float32), posinf=0, neginf=0)
     if (zoom := LONGEST_SIDE / max(image.shape)) < 1:
         image = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     stride = max(image.shape) // 256 + 1

@@ -81,14 +81,15 @@ class Session:
     def _refit(self) -> dict[str, Any]:
         """It takes a moment, in which the person goes on drawing."""
         with self._refitting:
-            if (edits := self.board.edits) is not self.board.fitted.edits:
+            edits = self.board.edits
+            if edits is not self.board.fitted.edits and not self.finished:
                 fitted = Fitted(*self.desk.refit(edits), edits)
                 with self._editing:
                     self.board = replace(self.board, fitted=fitted)
         return {}
 
     def finish(self) -> None:
-        with self._editing:
+        with self._refitting, self._editing:
             if not self.finished:
                 self.desk.finish()
                 self.finished = True

@@ -15,7 +15,7 @@ from cellpheno.measure.movie import failed
 from cellpheno.measure.tables import SCHEMAS, Tables
 from cellpheno.stages.extract import Reading
 from cellpheno.stages.measure import measure
-from cellpheno.store.container import history
+from cellpheno.store.container import history, is_ours
 from cellpheno.store.edits import can_take
 from cellpheno.store.journal import Entries, latest, values
 from cellpheno.store.movie import EITHER, MovieFile, reading_movie
@@ -103,11 +103,11 @@ def work(job: Job) -> Outcome:
 
 
 def _logs(job: Job) -> dict[Path, Entries]:
-    """A person's edits of a movie may be in its result, and in their own copy of that."""
+    """A person's edits of a movie may be in its result, their own copy of that, or its source."""
     result, logs = job.output.path, {}
-    for path in filter(Path.is_file, (result, result.parent / CORRECTED_FOLDER / result.name)):
-        if not path.stat().st_size:
-            continue
+    paths = [result, result.parent / CORRECTED_FOLDER / result.name]
+    paths += [job.source] * (job.source.is_file() and is_ours(job.source, "movie"))
+    for path in (path for path in paths if path.is_file() and path.stat().st_size):
         try:
             with reading_movie(path, EITHER) as edited:
                 logs[path] = edited.entries
@@ -121,7 +121,7 @@ def edits_for(movie: MovieFile, job: Job, logs: dict[Path, Entries]) -> Entries:
     """The edits to carry forward. Those of other frames are neither used nor lost."""
     kept = []
     for path in filter(logs.get, logs):
-        with reading_movie(path) as edited:
+        with reading_movie(path, EITHER) as edited:
             fits = can_take(movie, edited)
         if fits:
             kept.append(logs[path])

@@ -62,7 +62,8 @@ def values(entries: Entries) -> dict[str, Any]:
 def digest(entries: Entries, prefix: str = "") -> str:
     """Of the standing edits whose keys start so; empty if there are none."""
     chosen = {key: value for key, value in values(entries).items() if key.startswith(prefix)}
-    return hashlib.sha256(json.dumps(chosen).encode()).hexdigest()[:16] if chosen else ""
+    text = json.dumps(chosen, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:16] if chosen else ""
 
 
 def _line(entries: Mapping[str, tuple[float, Any]]) -> bytes:

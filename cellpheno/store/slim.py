@@ -7,7 +7,7 @@ import numpy as np
 
 from cellpheno.arrays import Array, each_frame, spread
 from cellpheno.store.container import set_attributes, write_array
-from cellpheno.store.edits import first_frame_digest
+from cellpheno.store.edits import frames_digest
 from cellpheno.store.movie import MovieFile
 
 SHARE = 0.5
@@ -22,7 +22,7 @@ def copy_slim(source: MovieFile, kept: MovieFile) -> None:
     probs_bytes = np.mean([len(zlib.compress(probs, 1)) for probs in sampled]) * source.frame_count
     fits = {"image": room >= 0, "probs": room >= probs_bytes, "classes": True}
     kept.copy_from(source, ["frames", *fits])
-    set_attributes(kept.h5, first_frame_digest=first_frame_digest(source))
+    set_attributes(kept.h5, frames_digest=frames_digest(source))
     for name in filter(fits.get, fits):
         attributes = {k: v for k, v in source.attributes(name).items() if k != "axes"}
         kept.write_stack(name, each_frame(source[name]), **attributes)

@@ -107,6 +107,17 @@ def test_a_cell_that_is_left_out_of_a_drawing_has_not_died():
     assert seen(tables["events"]) == case.events
 
 
+def test_the_wall_that_a_drawing_has_moved_away_from_is_no_furrow():
+    case = wild_type()
+    frame, (first, second) = case.events["furrow", "AB"] - 1, case.embryos[0].poles
+    cell, other, *rest = case.drawn(frame)
+    whole = geometry.merge(cell.outline, other.outline, 6, 3)
+    middle, across = first + 0.66 * (second - first), (second - first)[::-1] * (-0.1, 0.1)
+    sides = geometry.split(whole, np.array([middle - across, middle + across]))
+    tables = case.corrected(drawings={frame: [*(Drawn("cell", "", s) for s in sides), *rest]})
+    assert seen(tables["events"]) == case.events
+
+
 def test_cells_follow_a_moved_division_and_an_event_out_of_order_is_doubted():
     case = wild_type()
     born, furrow = case.events["division", "P0"], case.events["furrow", "AB"]

@@ -86,7 +86,7 @@ def test_a_killed_editor_loses_nothing_and_goes_on(editor, staged, events, tmp_p
     (before,), (after,) = (cellpheno("measure", path).rows for path in (source, out))
     assert float(after["p1_cycle_s"]) == float(before["p1_cycle_s"]) + 20
     kept = out.read_bytes()
-    for command in (["fit", source], ["measure", source], ["simulate"]):
+    for command in (["fit", source], ["measure", source], ["label", source, "--from-fit"]):
         cellpheno(*command, "-o", out).refused(1, out, "edits", "--force")
     cellpheno("extract", staged / "movie.tif", "--frames", "5:9", "-o", tmp_path / "other.h5").ok()
     cellpheno("label", "--edit", tmp_path / "other.h5", "-o", out).refused(1, "another movie")

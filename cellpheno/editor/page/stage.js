@@ -33,9 +33,15 @@ function middleOf(points) {
   return [left + width / 2, top + height / 2];
 }
 
-function encloses(points, [x, y]) {
-  const crossed = edges(points).filter(([a, b]) => a[1] > y !== b[1] > y && x < a[0] + (y - a[1]) * (b[0] - a[0]) / (b[1] - a[1]));
-  return crossed.length % 2 === 1;
+// The heights at which an outline crosses an upright line.
+const crossings = (points, x) =>
+  edges(points).filter(([a, b]) => a[0] > x !== b[0] > x).map(([a, b]) => a[1] + (x - a[0]) * (b[1] - a[1]) / (b[0] - a[0]));
+const encloses = (points, [x, y]) => crossings(points, x).filter((height) => height < y).length % 2 === 1;
+
+// Inside a cell, and above its nucleus.
+function headOf(points) {
+  const [x] = middleOf(points), [top, bottom] = crossings(points, x).sort((a, b) => a - b);
+  return [x, top + 0.16 * (bottom - top)];
 }
 
 function distanceTo(points, point) {
@@ -82,12 +88,12 @@ function tag(text, point, ink, down = 0) {
 }
 
 function outlineOf({ kind, name, title, points }) {
-  const chosen = name === app.selected, ink = inkOf(name), [left, top, width, height] = bounds(points);
+  const chosen = name === app.selected, ink = inkOf(name);
   const common = { points: screenPoints(points), fill: "none" };
   return svg("g", { "data-name": name },
     svg("polygon", { ...common, stroke: "#0007", "stroke-width": chosen ? 4.5 : 3.2 }),
     svg("polygon", { ...common, stroke: ink, "stroke-width": chosen ? 2.6 : 1.5, fill: ink, "fill-opacity": kind === "ignore" ? 0.35 : chosen ? 0.1 : 0 }),
-    kind === "cell" ? tag(`${name} ${title ?? ""}`, [left + width / 2, top + height * 0.2], ink) : tag(name, middleOf(points), ink));
+    kind === "cell" ? tag(`${name} ${title ?? ""}`, headOf(points), ink) : tag(name, middleOf(points), ink));
 }
 
 function eggOf({ shell, poles }, index) {

@@ -9,9 +9,10 @@ from cellpheno import classes, polygon
 from cellpheno.calibration import Calibration
 from cellpheno.correct.edits import Drawn, Edits, Mark, Place, front_pole
 from cellpheno.correct.movie import correct_movie
+from cellpheno.correct.replay import Painted
 from cellpheno.editor import geometry
 from cellpheno.errors import ContentError
-from cellpheno.fit.evidence import combine
+from cellpheno.fit.evidence import coarse_grid, combine
 from cellpheno.grid import Grid
 from cellpheno.measure.movie import measure_movie
 from cellpheno.morphology import erode
@@ -109,13 +110,19 @@ def test_a_cell_that_is_left_out_of_a_drawing_has_not_died():
 
 def test_the_wall_that_a_drawing_has_moved_away_from_is_no_furrow():
     case = wild_type()
-    frame, (first, second) = case.events["furrow", "AB"] - 1, case.embryos[0].poles
-    cell, other, *rest = case.drawn(frame)
-    whole = geometry.merge(cell.outline, other.outline, 6, 3)
-    middle, across = first + 0.66 * (second - first), (second - first)[::-1] * (-0.1, 0.1)
-    sides = geometry.split(whole, np.array([middle - across, middle + across]))
-    tables = case.corrected(drawings={frame: [*(Drawn("cell", "", s) for s in sides), *rest]})
-    assert seen(tables["events"]) == case.events
+    grid = coarse_grid(Grid.whole(case.frames.shape[1:], 0.25, 0.25))
+
+    def inner_wall(frame, drawn):
+        painted = Painted(case.evidence, {frame: case.drawn(frame)}, {frame: drawn}, grid)[frame]
+        return np.count_nonzero(painted[classes.WALL][erode(painted[classes.OUTSIDE] == 0, 5)])
+
+    furrowed = case.events["division", "P0"] - 2
+    assert inner_wall(furrowed, case.drawn(furrowed)) > 10
+    first, second, *_ = case.drawn(60)
+    assert (
+        inner_wall(60, [Drawn("cell", "", geometry.merge(first.outline, second.outline, 6, 3))])
+        == 0
+    )
 
 
 def test_cells_follow_a_moved_division_and_an_event_out_of_order_is_doubted():

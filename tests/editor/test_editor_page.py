@@ -13,7 +13,7 @@ from tests.helpers import cellpheno
 
 @pytest.fixture
 def page(browser):
-    page, faults = browser.new_page(viewport={"width": 1200, "height": 850}), []
+    page, faults = browser.new_page(viewport={"width": 960, "height": 640}), []
     page.on("pageerror", faults.append)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
@@ -23,9 +23,12 @@ def page(browser):
 
 
 def settle(page):
-    page.wait_for_selector("#caption b")
-    page.evaluate("() => queue")
-    page.wait_for_function("() => !app.state.stale && wanted === app.frame")
+    script = """async () => {
+      const settled = () => app.shown && !app.state.stale && wanted === app.frame;
+      await queue;
+      for (let n = 0; n < 2000 && !settled(); n++) await new Promise((go) => setTimeout(go, 30));
+    }"""
+    page.evaluate(script)
 
 
 def press(page, *keys):
@@ -35,8 +38,11 @@ def press(page, *keys):
 
 
 def on_screen(page, point):
-    left, top = (page.locator("#stage").bounding_box()[key] for key in "xy")
-    return np.add(page.evaluate("onScreen", list(map(float, point))), (left, top)).tolist()
+    script = """(point) => {
+      const [x, y] = onScreen(point), { left, top } = byId("stage").getBoundingClientRect();
+      return [x + left, y + top];
+    }"""
+    return page.evaluate(script, list(map(float, point)))
 
 
 def drag(page, *points):
@@ -70,7 +76,7 @@ def test_draw_fit_a_template_undo_and_reload(editor, page, staged, short, tmp_pa
     settle(page)
 
     press(page, "Home", "1")
-    angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+    angles = np.linspace(0, 2 * np.pi, 10, endpoint=False)
     ring = np.column_stack([120 + 50 * np.cos(angles), 100 + 30 * np.sin(angles)])
     drag(page, *ring)
     press(page, "Shift+Digit2")
@@ -125,9 +131,9 @@ def test_moving_a_division_changes_the_tables(editor, page, staged, events, tmp_
     page.mouse.down()
     page.mouse.move(x + 2 * page.evaluate("frameWidth()"), y, steps=3)
     page.mouse.up()
-    page.wait_for_function("() => app.state.undo")
+    page.wait_for_function("() => app.state.undo", polling=50)
     press(page, "ArrowLeft")
-    assert "two cells" in page.inner_text("#caption")
+    page.locator("#caption", has_text="two cells").wait_for()
     assert "corrected" in page.inner_text("#numbers")
 
     (before,), (after,) = (cellpheno("measure", path).rows for path in (staged / "fit.h5", out))

@@ -104,6 +104,7 @@ function act(action, details = {}, follow = false) {
 
 function saveShapes(shapes) {
   app.shown = { ...app.shown, shapes, drawn: true };
+  frames.set(app.frame, app.shown);
   render();
   return act("draw", { frame: app.frame, shapes });
 }

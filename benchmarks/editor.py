@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.common import ENVIRONMENT, cellpheno, print_table
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 # Each is timed from its start until the frame after the one that shows its result.
 TIMES = """async () => {
   const pause = (ms) => new Promise((done) => setTimeout(done, ms));
@@ -55,7 +55,7 @@ def main() -> None:
             try:
                 assert server.stderr
                 page = driver.chromium.launch(
-                    executable_path=shutil.which("chromium"), args=QUIET
+                    executable_path=shutil.which("chromium"), args=FLAGS
                 ).new_page()
                 page.goto(server.stderr.readline().split()[-1].decode())
                 page.wait_for_selector("#caption b")

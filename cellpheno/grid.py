@@ -47,13 +47,21 @@ class Grid:
     def from_source(self, points: Array) -> Array:
         return (points - (self.left, self.top) + 0.5) / self.step - 0.5
 
-    def resample(self, frame: Array) -> Array:
-        """A source frame on this grid, in float32."""
+    @property
+    def method(self) -> int:
+        return cv2.INTER_AREA if self.step >= 1 else cv2.INTER_CUBIC
+
+    def crop(self, frame: Array) -> Array:
+        """A source frame's box, in float32."""
         box = frame[self.top : self.bottom, self.left : self.right].astype(np.float32)
         if frame.dtype.kind == "f":
             box[~np.isfinite(box)] = 0
-        method = cv2.INTER_AREA if self.step >= 1 else cv2.INTER_CUBIC
-        return cv2.resize(box, None, fx=1 / self.step, fy=1 / self.step, interpolation=method)
+        return box
+
+    def resample(self, frame: Array) -> Array:
+        """A source frame on this grid, in float32."""
+        zoom = 1 / self.step
+        return cv2.resize(self.crop(frame), None, fx=zoom, fy=zoom, interpolation=self.method)
 
     def resample_labels(self, labels: Array) -> Array:
         """Source labels on this grid: each pixel takes the label that covers most of it."""

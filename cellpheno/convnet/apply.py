@@ -1,14 +1,14 @@
 """The `convnet apply` stage."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
 from cellpheno.arrays import Array, in_batches
-from cellpheno.blocks import Box, blocks, zoomed
+from cellpheno.blocks import Block, Box, blocks, zoomed
 from cellpheno.compute import fast_dtype
 from cellpheno.convnet.layer import Layer
 from cellpheno.convnet.network import network_of
@@ -39,32 +39,45 @@ class Labeller:
         An image is a frame or, to a network for volumes, a volume.
         """
         for batch in in_batches(images, BATCH_PIXELS.get(self.device.type, GPU_BATCH_PIXELS)):
-            shape = [side * self.network.zoom for side in batch.shape[1:]]
-            probs = np.empty((len(batch), self.classes, *shape), np.uint8)
-            for place, values in self.tiles(batch, tile):
-                probs[..., *place] = values
-            yield from probs
+            yield from self.probabilities(torch.from_numpy(batch), tile).cpu().numpy()
+
+    def probabilities(self, batch: Tensor, tile: int | None = None) -> Tensor:
+        """The same for a batch, with the result left on the device."""
+        tiles = [
+            (zoomed(block.core, self.network.zoom), self._tile(batch[..., *block.outer], block))
+            for block in self._blocks(batch.shape, tile)
+        ]
+        if len(tiles) == 1:
+            return tiles[0][1]
+        shape = [side * self.network.zoom for side in batch.shape[1:]]
+        probs = torch.empty(len(batch), self.classes, *shape, dtype=torch.uint8, device=self.device)
+        for place, values in tiles:
+            probs[..., *place] = values
+        return probs
 
     def tiles(self, images: Any, tile: int | None = None) -> Iterator[tuple[Box, Array]]:
         """Each tile's place in the result, and its probabilities (N, class, ...).
 
         `images` is one image or several, as an array or a dataset, and is read a tile at a time.
-        Tiles overlap by the network's reach, so that the result is that of the whole.
         """
+        for block in self._blocks(images.shape, tile):
+            values = self._tile(torch.tensor(images[..., *block.outer]), block)
+            yield zoomed(block.core, self.network.zoom), values.cpu().numpy()
+
+    def _blocks(self, shape: Sequence[int], tile: int | None) -> Iterator[Block]:
+        """They overlap by the network's reach, so that the result is that of the whole."""
         network = self.network
         size = [-(-tile // step) * step for step in network.stride] if tile else network.tile
-        for block in blocks(images.shape[-len(size) :], size, network.reach):
-            values = self._probabilities(images[..., *block.outer], block.inner)
-            yield zoomed(block.core, network.zoom), values
+        return blocks(shape[-len(size) :], size, network.reach)
 
     @torch.inference_mode()
-    def _probabilities(self, batch: Array, wanted: Box) -> Array:
-        network, shape = self.network, batch.shape[-len(wanted) :]
-        images = torch.from_numpy(as_float(batch)).to(self.device, self.dtype)
+    def _tile(self, batch: Tensor, block: Block) -> Tensor:
+        network, shape = self.network, batch.shape[-len(block.core) :]
+        images = as_float(batch.to(self.device).float()).to(self.dtype)
         spare = [-side % step for side, step in zip(shape, network.stride, strict=True)]
         images = functional.pad(
             images.reshape(-1, 1, *shape), [n for s in spare[::-1] for n in (0, s)]
         )
         probabilities = network.probabilities(images.contiguous(memory_format=network.layout))
-        kept = probabilities[..., *zoomed(wanted, network.zoom)]
-        return kept.mul_(255).add_(0.5).to(torch.uint8).cpu().numpy()
+        kept = probabilities[..., *zoomed(block.inner, network.zoom)]
+        return kept.mul_(255).add_(0.5).to(torch.uint8)

@@ -41,10 +41,11 @@ class Cleaner:
         A model that has the thesis's table takes M1's and M2's labels (2, Y, X) instead.
         """
         for batch in in_batches(frames, BATCH_PIXELS if self.table is None else PAIR_BATCH_PIXELS):
-            yield from self._settle(torch.from_numpy(batch).to(self.device)).cpu().numpy()
+            yield from self.settle(torch.from_numpy(batch).to(self.device)).cpu().numpy()
 
     @torch.inference_mode()
-    def _settle(self, batch: Tensor) -> Tensor:
+    def settle(self, batch: Tensor) -> Tensor:
+        """The same for a batch that is on the device, and stays there."""
         weight = self.settings["association"]
         if self.table is None:
             choices = doubts(batch, weight, self.settings["wall_credit"])

@@ -12,6 +12,7 @@ from cellpheno.stages.fit import fit
 from cellpheno.stages.infer import Apply, kinds_of
 from cellpheno.stages.job import Engine, Job, edits_for
 from cellpheno.stages.measure import measure_and_store
+from cellpheno.stages.on_device import label_on_device, suits
 from cellpheno.store.container import blaming, set_attributes
 from cellpheno.store.journal import Entries
 from cellpheno.store.models import read_model
@@ -38,8 +39,11 @@ class Pipeline:
         with spool() as file, new_movie(file, compress=False) as movie, blaming(str(job.source)):
             extract(movie, job.source, job.name, job.reading)
             movie.write_entries(edits_for(movie, job, logs))
-            self.apply(movie)
-            self.clean(movie)
+            if self.apply.labeller.device.type != "cpu" and suits(self.apply, self.clean):
+                label_on_device(movie, self.apply, self.clean)
+            else:
+                self.apply(movie)
+                self.clean(movie)
             fit(movie, job.anterior_px)
             settle(movie)
             tables = measure_and_store(movie)

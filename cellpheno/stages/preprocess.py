@@ -6,12 +6,12 @@ from cellpheno.arrays import each_frame
 from cellpheno.console import counted, say
 from cellpheno.errors import ContentError
 from cellpheno.preprocess.method import Preprocessing
-from cellpheno.preprocess.movie import survey
+from cellpheno.preprocess.movie import Survey, survey
 from cellpheno.preprocess.volume import estimate_anisotropy, standardise
 from cellpheno.store.movie import MovieFile
 
 
-def preprocess(movie: MovieFile, preprocessing: Preprocessing) -> None:
+def lay_grid(movie: MovieFile, preprocessing: Preprocessing) -> Survey:
     stated_um = movie.calibration.pixel_size_um
     found = survey(movie["frames"], stated_um, preprocessing)
     if stated_um is not None and not found.calibrated:
@@ -25,7 +25,11 @@ def preprocess(movie: MovieFile, preprocessing: Preprocessing) -> None:
         calibrated=found.calibrated,
         shear_deg=found.shear_deg,
     )
-    images = map(found.convert, each_frame(movie["frames"]))
+    return found
+
+
+def preprocess(movie: MovieFile, preprocessing: Preprocessing) -> None:
+    images = map(lay_grid(movie, preprocessing).convert, each_frame(movie["frames"]))
     movie.write_stack("image", counted(images, "preprocess", movie.frame_count))
     movie.record("preprocess", **asdict(preprocessing))
 

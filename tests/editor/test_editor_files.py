@@ -151,6 +151,16 @@ def test_corrections_reach_a_batch_and_outlive_its_reruns(editor, staged, tmp_pa
         assert not {"frames", "image", "probs"} & h5.keys()
     assert server.send(f"/{server.token}/picture/3")[1].startswith(b"\xff\xd8")
     server.act("draw", frame=15, shapes=[*server.shapes(15).values()])
+    middle = polygon.centre(np.array(server.shapes(0)["C1"]["points"]))
+    server.act("split", frame=0, stroke=[(middle - 9).tolist(), (middle + 9).tolist()], kind="cell")
+    assert "C2" in server.shapes(0)
+    server.act("merge", frame=0, point=middle.tolist(), kind="cell")
+    assert "C2" not in server.shapes(0)
+    server.act("anterior", embryo=0, frame=0, point=server.get("frame/0")["eggs"][0]["poles"][1])
+    server.act("refit")
+    assert server.get("state")["embryos"][0]["numbers"]["anterior_cue"] == "given"
+    for _ in range(3):
+        server.act("undo")
     server.finish()
     cellpheno("fit", own, "-o", tmp_path / "refit.h5").ok()
     for path in (own, tmp_path / "refit.h5"):  # though the fit's evidence was not kept

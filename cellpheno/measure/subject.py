@@ -10,7 +10,7 @@ import numpy as np
 from cellpheno import polygon
 from cellpheno.arrays import Array
 from cellpheno.calibration import Calibration
-from cellpheno.fit.result import Embryo, Part
+from cellpheno.fit.result import TEMPLATE_FIT, Embryo, Part
 
 # Measured eggs are 48-63 µm long; the smallest and largest mutants are well within this.
 PLAUSIBLE_LENGTH_UM = (30.0, 85.0)
@@ -88,7 +88,11 @@ class Subject:
     def _by_name(self) -> dict[tuple[str, str], dict[int, Part]]:
         found: dict[tuple[str, str], dict[int, Part]] = defaultdict(dict)
         for part in self.embryo.parts:
-            if self.embryo.stages[part.frame] != "past_four_cells":
+            # Where a template fits badly, its names may have changed places.
+            misfit = "low_confidence" in self.embryo.frame_status[part.frame]
+            if self.embryo.stages[part.frame] != "past_four_cells" and not (
+                misfit and TEMPLATE_FIT in self.embryo.flags
+            ):
                 found[part.kind, part.name][part.frame] = part
         return found
 

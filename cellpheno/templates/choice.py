@@ -14,6 +14,7 @@ from cellpheno.templates.search import Trial
 
 # In µm of misfit, seen for `LOOK_S`: between templates with as many cells, in order and against it.
 ONWARD, BACK = 1.0, 4.0
+MOST_REGRET = 20.0  # what one view can hold against a template, since its fit may just have failed
 
 
 def choose(
@@ -30,12 +31,14 @@ def choose(
     np.fill_diagonal(changes, 0)
     steps_s = np.gradient(times_s) if len(times_s) > 1 else np.array([LOOK_S])
     costs = np.array([[trial.cost_um for trial in each] for each in trials])
+    costs = np.minimum(costs - costs.min(1, keepdims=True), MOST_REGRET)
     costs *= np.minimum(steps_s / LOOK_S, 2)[:, None]
-    # An embryo that starts with more cells has paid for them too, or one bad frame would decide.
-    costs[0] += SPLIT * (cells - 1) * (len(times_s) > 1)
+    # An embryo that starts with more cells pays half, lest a division just after the start be lost.
+    costs[0] += SPLIT / 2 * (cells - 1) * (len(times_s) > 1)
     paths = Viterbi(np.where([first in (None, each) for each in templates], costs[0], np.inf))
     for each, cost in zip(trials[1:], costs[1:], strict=True):
-        paths.step(changes + np.transpose([trial.shifts_um for trial in each]), cost)
+        shifts_um = np.transpose([trial.shifts_um for trial in each])
+        paths.step(changes + np.minimum(shifts_um, MOST_REGRET), cost)
     chosen = paths.path()
     for index in range(1, len(chosen) - 1):
         old, new = chosen[index - 1 : index + 1]

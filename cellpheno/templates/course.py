@@ -8,7 +8,8 @@ import numpy as np
 from cellpheno import polygon
 from cellpheno.arrays import Array
 from cellpheno.fit.course import PAST_FOUR, Course
-from cellpheno.fit.cycles import dents_um, find_cycles, without_envelope
+from cellpheno.fit.cycles import USUAL_MITOSIS_S, dents_um, find_cycles, without_envelope
+from cellpheno.fit.divisions import LONGEST_PSEUDOCLEAVAGE_S
 from cellpheno.fit.evidence import PIXEL_UM2, View
 from cellpheno.fit.mitosis import LEAST_MITOSIS_S
 from cellpheno.fit.nuclei import Sighting, Track, track_nuclei
@@ -26,6 +27,7 @@ ZYGOTE = ("fertilised", "pseudocleavage", "meeting")
 ONE_CELL = "one_cell"  # the stage after the pronuclei, for which the thesis has no template
 MOST_ASPECT = 1.6  # of a nucleus; a network with no spindle class may call a spindle one
 LEAST_FITNESS = 0.85
+MOST_STRAY_UM = 18.0  # of wall that the template has not: over half the first wall
 FIFTH_CELL_UM, FIFTH_CELL_S = 12.0, 100.0  # so much wall left over, for so long, is a further cell
 
 
@@ -61,7 +63,7 @@ def course_of(views: Sequence[View], fits: Sequence[Fit], names: Sequence[str]) 
         holders = {cell.name: n for cell, n in zip(cells[index], numbers[index], strict=True)}
         for nucleus in of_kind(fits[index].shapes, "nucleus"):
             rims = contours(mask_of(nucleus.outline, labels.shape))
-            if nucleus.seen and rims and _round(nucleus.outline):
+            if nucleus.seen and rims and _like_a_nucleus(nucleus.outline, rims[0]):
                 points, cell = nucleus.outline, holders[nucleus.cell]
                 area_um2 = polygon.area(points) * PIXEL_UM2
                 yield Drawn(index, cell, rims[0], polygon.centre(points), area_um2, False, points)
@@ -80,9 +82,15 @@ def course_of(views: Sequence[View], fits: Sequence[Fit], names: Sequence[str]) 
         if isinstance(seen, Drawn)
     ]
     past = _past_four(fits, times_s)
-    poor = {index for index, fit in enumerate(fits) if fit.fitness < LEAST_FITNESS}
-    # Among three cells or more, one that is lost for a frame may come back as another.
-    lost = min((index for index in jumps if len(cells[index]) > 2), default=len(views))
+    poor = {
+        i
+        for i, fit in enumerate(fits)
+        if fit.fitness < LEAST_FITNESS or fit.stray_wall_um > MOST_STRAY_UM
+    }
+    # Among three cells or more, or just before, one that is lost may come back as another.
+    soon = {index: between(times_s, index, 0, USUAL_MITOSIS_S).stop - 1 for index in jumps}
+    lost = min((index for index in jumps if len(cells[soon[index]]) > 2), default=len(views))
+    lost = min(lost, _outgrown(fits, times_s, past))
     return TemplateCourse(
         *(views, times_s, lineage, mitoses, tracks),
         pronuclei=find_pronuclei(tracks, zygote, times_s),
@@ -93,10 +101,12 @@ def course_of(views: Sequence[View], fits: Sequence[Fit], names: Sequence[str]) 
     )
 
 
-def _round(outline: Array) -> bool:
+def _like_a_nucleus(outline: Array, rim: Array) -> bool:
+    """Whether it is roundish, with its centre among its pixels; a tangled outline's is not."""
     axis = polygon.long_axis(outline)
     length, width = (polygon.extent(outline, each) for each in (axis, axis[::-1] * (-1, 1)))
-    return length <= MOST_ASPECT * width
+    centred = not polygon.distances(polygon.centre(outline)[None], rim)[0]
+    return centred and length <= MOST_ASPECT * width
 
 
 def _nuclei_lost(tracks: Sequence[Track], times_s: Array) -> int:
@@ -105,6 +115,16 @@ def _nuclei_lost(tracks: Sequence[Track], times_s: Array) -> int:
     empty[[sighting.index for track in tracks for sighting in track.sightings]] = False
     lasting = (a for a, b in runs(empty) if a and times_s[b - 1] - times_s[a] >= LEAST_MITOSIS_S)
     return next(lasting, len(times_s))
+
+
+def _outgrown(fits: Sequence[Fit], times_s: Array, past: int) -> int:
+    """The first view from which wall is left over for longer than any furrow lasts."""
+    over = np.array([fit.stray_wall_um > FIFTH_CELL_UM for fit in fits[:past]])
+    for index in np.flatnonzero(over).tolist():
+        span = between(times_s, index, 0, LONGEST_PSEUDOCLEAVAGE_S)
+        if span.stop < past and over[span].mean() > 0.5:
+            return int(index)
+    return len(fits)
 
 
 def _past_four(fits: Sequence[Fit], times_s: Array) -> int:

@@ -11,11 +11,13 @@ import numpy as np
 from cellpheno import polygon
 from cellpheno.arrays import Array
 from cellpheno.fit.evidence import PIXEL_UM, PIXEL_UM2
-from cellpheno.fit.partition import BREAK_EVEN, contacts, on_body
+from cellpheno.fit.partition import contacts, on_body
 from cellpheno.morphology import dilate, seams
 from cellpheno.templates.scene import Scene
 from cellpheno.templates.shapes import Shape, numbered, of_kind
 
+# A wall pays for itself if this share of it shows. The thesis's network misses over half.
+BREAK_EVEN = 0.25
 NEAR_UM = 1.0  # a boundary explains the pixels this near it
 # So much area that is wrongly covered, or left out, counts as a µm of boundary. Nuclei count for
 # little, lest two of them suggest a wall that is not there.
@@ -49,7 +51,7 @@ def assess(shapes: Sequence[Shape], scene: Scene) -> Fit:
         + (1 - BREAK_EVEN) * stray_um
         + (_differing(covered > 0, scene.body) + overlap) * PIXEL_UM2 / CELL_UM2
         + _differing(nuclei > 0, scene.nuclear) * PIXEL_UM2 / NUCLEUS_UM2
-        + COLLAPSED_UM * sum(map(_collapsed, cells))
+        + COLLAPSED_UM * sum(map(collapsed, cells))
     )
     boundaries_um = (len(scene.rim_pixels) + len(x) + len(scene.envelope_pixels)) * PIXEL_UM
     fitness = max(1 - misfit_um / boundaries_um, 0) if boundaries_um else 0
@@ -62,7 +64,7 @@ def partition(cells: Sequence[Shape], scene: Scene) -> Array:
     return on_body(numbered(cells, scene.size), scene.body)
 
 
-def _collapsed(cell: Shape) -> bool:
+def collapsed(cell: Shape) -> bool:
     perimeter = np.hypot(*(cell.outline - np.roll(cell.outline, 1, 0)).T).sum()
     return bool(2 * polygon.area(cell.outline) * PIXEL_UM <= LEAST_RADIUS_UM * perimeter)
 

@@ -13,7 +13,9 @@ from cellpheno.fit.nuclei import LEAST_AREA_UM2
 from cellpheno.fit.spline import edge_map
 from cellpheno.morphology import contours, depth, dilate, filled, pieces, smooth
 
-RIM_UM = 2.0  # a network's outer wall may be this thick; what lies deeper parts two cells
+MOST_RIM_UM = 4.0  # the outer wall's thickness is measured within this
+CLEAR_UM = 1.5  # a wall parts two cells only this far beyond it
+ENVELOPE_UM = 1.5  # a wall this near a nucleus is its envelope, mistaken
 FAINT_WALL = 0.2  # a probability; a faint wall is spread over several pixels
 LEAST_WALL_UM = 2.5  # a shorter line is a speck
 
@@ -28,11 +30,12 @@ class Scene:
         p = probs.astype(np.float32) / 255
         self.size: tuple[int, ...] = p.shape[1:]
         self.body = _solid(1 - p[classes.OUTSIDE], LEAST_CELL_UM2)
-        self.deep = depth(self.body) * PIXEL_UM > RIM_UM
-        inner = smooth(p[classes.WALL] * self.deep, 0.7) > FAINT_WALL
-        self.wall = _without_specks(inner, 3 * LEAST_WALL_UM / PIXEL_UM)
+        self.deep = _beyond_rim(self.body, p[classes.WALL])
         nuclear = p[classes.MEMBRANE] + p[classes.NUCLEUS]
         self.nuclear = _solid(nuclear * self.body, LEAST_AREA_UM2)
+        free = self.deep & ~dilate(self.nuclear, ENVELOPE_UM / PIXEL_UM)
+        inner = smooth(p[classes.WALL] * free, 0.7) > FAINT_WALL
+        self.wall = _without_specks(inner, 3 * LEAST_WALL_UM / PIXEL_UM)
         self.cell_edges = edge_map(np.maximum(1 - p[classes.OUTSIDE], self.deep), p[classes.WALL])
         self.nucleus_edges = edge_map(nuclear, p[classes.MEMBRANE])
 
@@ -61,6 +64,14 @@ class Scene:
 
 def pixels_of(mask: Array) -> Array:
     return np.argwhere(mask)[:, ::-1].astype(np.float32)
+
+
+def _beyond_rim(body: Array, wall: Array) -> Array:
+    """The inside of the embryo, clear of its outer wall, which some networks draw 3 µm thick."""
+    inside_um = depth(body) * PIXEL_UM
+    outer = body & (inside_um <= MOST_RIM_UM)
+    thickness_um = MOST_RIM_UM * wall[outer].mean() if outer.any() else 0
+    return inside_um > thickness_um + CLEAR_UM
 
 
 def _outlines(mask: Array) -> Array:

@@ -2,7 +2,7 @@
 
 A template starts from its own fit to the frame before. Since EM can be trapped, it is also placed
 afresh on the egg, each way round, and the fittest result is kept; but not where it has fewer cells
-than the last frame's fittest, or far more wall than this frame shows.
+than the last frame's fittest, or far more wall than this frame shows, unless it has collapsed.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +18,7 @@ from cellpheno.arrays import Array
 from cellpheno.fit.decode import LOOK_S
 from cellpheno.fit.evidence import PIXEL_UM, View
 from cellpheno.fit.partition import overlaps
-from cellpheno.templates.fitness import Fit, assess, partition
+from cellpheno.templates.fitness import Fit, assess, collapsed, partition
 from cellpheno.templates.library import MetaTemplate, place
 from cellpheno.templates.mixture import squared_distances
 from cellpheno.templates.scene import Scene
@@ -68,7 +68,8 @@ def search(
                 continue
             trial = _best([before[index].fit.shapes], homes, scene, fitter)
             walled = len(scene.wall_pixels) * PIXEL_UM >= WALL_A_CELL_UM * (template.cell_count - 1)
-            if due and walled and template.cell_count >= cells and trial.fit.misfit_um > GOOD_UM:
+            wanted = walled and template.cell_count >= cells and trial.fit.misfit_um > GOOD_UM
+            if due and (wanted or any(map(collapsed, of_kind(trial.fit.shapes, "cell")))):
                 fresh, loyalty_um = _best(homes, homes, scene, fitter), LOYALTY_UM
                 if trial.fit.unseen_wall < MOST_UNSEEN and template.cell_count == cells:
                     loyalty_um += shift_um(images[index], _image(fresh, scene))

@@ -4,9 +4,9 @@ A regular lattice is coloured with a template's five classes. A random pixel fin
 node of its own colour, and draws it closer; other nodes move the same way, the less the further
 off they are in the lattice. The step and the neighbourhood shrink as it goes on.
 
-Pixels are drawn in batches, whose moves are averaged, and as many of each colour: drawn evenly,
-most would be cytoplasm, which already lies on its own colour. The lattice knows no objects, so
-the template's outlines are carried along with it.
+Pixels are drawn in batches, whose moves are averaged, and a set number of each colour: drawn
+evenly, most would be cytoplasm, which already lies on its own colour. The lattice knows no
+objects, so the template's outlines are carried along with it.
 """
 
 from collections.abc import Sequence
@@ -21,23 +21,28 @@ from cellpheno.fit.evidence import PIXEL_UM, PIXEL_UM2
 from cellpheno.fit.nuclei import LEAST_AREA_UM2
 from cellpheno.fit.outlines import CELL_CONTROLS, NUCLEUS_CONTROLS
 from cellpheno.fit.spline import normals_of, resampled, spline_along
-from cellpheno.morphology import sample, smooth
+from cellpheno.morphology import erode, sample, smooth
 from cellpheno.templates.mixture import squared_distances
-from cellpheno.templates.scene import Scene, pixels_of
+from cellpheno.templates.scene import CLEAR_UM, Scene, pixels_of
 from cellpheno.templates.shapes import Shape, mask_of, moved, numbered, of_kind
 
 SPACING_UM, MARGIN_UM = 1.0, 4.0
+RESTING_RADIUS_UM = 3.5
 BATCHES = 16
+# The colour of a wall between cells. With the rim's own, a faint one would draw the rim inward.
+BETWEEN = classes.COUNT
 # Boundaries are what places an outline, so they get most of a batch.
 BATCH = {
     classes.OUTSIDE: 30,
-    classes.WALL: 200,
+    classes.WALL: 140,
+    BETWEEN: 70,
     classes.CYTOPLASM: 30,
     classes.MEMBRANE: 80,
     classes.NUCLEUS: 30,
 }
 STEPS = np.geomspace(1.0, 0.6, BATCHES)
 NEIGHBOURHOODS_UM = np.geomspace(7.0, 1.2, BATCHES)
+REACH = 2.0  # neighbourhoods; a pixel further from its node is a stray, and draws nothing
 FAR = 1e-3  # pixels for each node: where the neighbourhood holds fewer, a node lags
 
 
@@ -50,7 +55,9 @@ def fit_som(start: Sequence[Shape], scene: Scene, random: np.random.Generator) -
     colours = _coloured(in_lattice, size[::-1])
     lattice = np.moveaxis(np.indices(colours.shape)[::-1], 0, -1) * spacing + corner
     lattice = align(lattice.astype(np.float32), colours, _pixels(scene), random)
-    return [_read(shape, sample(lattice, shape.outline[None])[0], scene) for shape in in_lattice]
+    shapes = [_read(shape, sample(lattice, shape.outline[None])[0], scene) for shape in in_lattice]
+    cells = {cell.name: cell for cell in of_kind(shapes, "cell")}
+    return [shape if shape.seen else _at_rest(shape, cells[shape.cell]) for shape in shapes]
 
 
 def align(
@@ -62,8 +69,10 @@ def align(
     for step, neighbourhood_um in zip(STEPS, NEIGHBOURHOODS_UM, strict=True):
         flat, pulls = lattice.reshape(-1, 2), np.zeros((colours.size, 3), np.float32)
         for colour in shared:
-            drawn = pixels[colour][random.integers(len(pixels[colour]), size=BATCH[colour])]
-            winners = nodes[colour][squared_distances(drawn, flat[nodes[colour]]).argmin(1)]
+            drawn = random.choice(pixels[colour], min(len(pixels[colour]), BATCH[colour]), False)
+            squared = squared_distances(drawn, flat[nodes[colour]])
+            near = squared.min(1) * PIXEL_UM2 < (REACH * neighbourhood_um) ** 2
+            drawn, winners = drawn[near], nodes[colour][squared.argmin(1)[near]]
             np.add.at(pulls, winners, np.column_stack([drawn - flat[winners], np.ones(len(drawn))]))
         pulls = smooth(pulls.reshape(*colours.shape, 3), neighbourhood_um / SPACING_UM)
         lattice = lattice + np.float32(step) * pulls[..., :2] / (pulls[..., 2:] + FAR)
@@ -83,13 +92,16 @@ def _coloured(shapes: Sequence[Shape], size: tuple[int, ...]) -> Array:
             )
             x, y = dense.round().astype(int).T
             colours[y, x] = boundary
+    if len(of_kind(shapes, "cell")) > 1:
+        colours[(colours == classes.WALL) & erode(colours > 0, CLEAR_UM / SPACING_UM)] = BETWEEN
     return colours
 
 
 def _pixels(scene: Scene) -> dict[int, Array]:
     return {
         classes.OUTSIDE: pixels_of(~scene.body),
-        classes.WALL: np.concatenate([scene.rim_pixels, scene.wall_pixels]),
+        classes.WALL: scene.rim_pixels,
+        BETWEEN: scene.wall_pixels,
         classes.CYTOPLASM: pixels_of(scene.deep & ~scene.wall & ~scene.nuclear),
         classes.MEMBRANE: scene.envelope_pixels,
         classes.NUCLEUS: scene.nuclear_pixels,
@@ -104,6 +116,16 @@ def _read(shape: Shape, carried: Array, scene: Scene) -> Shape:
     covered = scene.nuclear[mask_of(outline, scene.size)]
     large = polygon.area(outline) * PIXEL_UM2 >= LEAST_AREA_UM2
     return replace(shape, outline=outline, seen=bool(large and covered.sum() > 0.6 * covered.size))
+
+
+def _at_rest(nucleus: Shape, cell: Shape) -> Shape:
+    """Round again, and in its cell. Nothing holds an unseen one, so over frames it would smear."""
+    centre = nucleus.outline.mean(0)
+    if polygon.distances(centre[None], cell.outline)[0]:
+        centre = cell.outline.mean(0)
+    angles = np.linspace(0, 2 * np.pi, len(nucleus.outline), endpoint=False)
+    ring = np.column_stack([np.cos(angles), np.sin(angles)]) * RESTING_RADIUS_UM / PIXEL_UM
+    return replace(nucleus, outline=centre + ring)
 
 
 def _smoothed(outline: Array, controls: int) -> Array:

@@ -14,10 +14,13 @@ from cellpheno.calibration import Calibration
 from cellpheno.fit.evidence import combine
 from cellpheno.grid import Grid
 from cellpheno.measure.movie import measure_movie
+from cellpheno.measure.subject import Subject
+from cellpheno.morphology import dilate, erode
 from cellpheno.templates.descent import trace_descent
 from cellpheno.templates.elastic import fit_elastic
 from cellpheno.templates.library import BUNDLED, load_templates
 from cellpheno.templates.movie import fit_by_templates, five_classes
+from cellpheno.templates.scene import Scene
 from cellpheno.templates.som import fit_som
 from tests.helpers import cellpheno, seen, true_classes
 
@@ -83,10 +86,30 @@ def test_a_failed_division_makes_no_cells_and_no_sure_event():
     assert tables["embryos"][0]["verdict"] == "undetermined"
 
 
+def test_a_thick_rim_and_an_envelope_called_wall_are_no_walls_between_cells():
+    frame = true_classes()[1][28].copy()
+    frame[(frame == classes.MEMBRANE) | ((frame > 0) & ~erode(frame > 0, 11))] = classes.WALL
+    frame[dilate(frame == classes.NUCLEUS, 4) & (frame == classes.CYTOPLASM)] = classes.WALL
+    assert len(Scene(combine(None, frame, 0.25)).wall_pixels) < 10
+
+
+def test_cells_that_do_not_follow_from_the_frame_before_give_no_number():
+    frames = true_classes()[1][:1].repeat(12, 0)
+    y, x = np.argwhere(frames[0]).mean(0).astype(int)
+    for line in (frames[:6, :, x : x + 4], frames[6:, y : y + 4]):
+        line[line > 0] = classes.WALL
+    embryo, _ = fitted(frames)
+    doubted = [frame for frame, status in enumerate(embryo.frame_status) if "low_conf" in status]
+    subject = Subject(embryo, Calibration(0.25, 60, np.arange(12)))
+    assert doubted == [6]
+    assert {*range(12)} - subject.named("cell", subject.first_daughters[0]).keys() == {6}
+
+
 def test_more_walls_than_four_cells_have_are_marked():
     frames = true_classes()[1][-1:].repeat(6, 0)
     x = round(np.nonzero(frames[0])[1].mean())
-    frames[3:, :, x : x + 4] = np.minimum(frames[3:, :, x : x + 4], classes.WALL)
+    for line in (frames[3:, :, x - 45 : x - 41], frames[3:, :, x + 10 : x + 14]):
+        line[line > 0] = classes.WALL
     assert fitted(frames)[0].stages == ["four_cells"] * 3 + ["past_four_cells"] * 3
 
 

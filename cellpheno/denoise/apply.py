@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,14 +11,12 @@ from numpy.typing import DTypeLike
 
 from cellpheno.arrays import Array
 from cellpheno.denoise.ning import Ning
-from cellpheno.denoise.pooled import BLOCK, Pooled
+from cellpheno.denoise.pooled import Pooled
 from cellpheno.errors import ContentError
 from cellpheno.model import Model
 
-ENERGIES = {"pooled": Pooled, "ning": Ning}
-# In pixels, each a multiple of BLOCK so that all tiles see the same windows.
-MIRROR = 16  # around a frame, where too few windows would cover its own rim
-TILE, OVERLAP = 640, 40
+ENERGIES: dict[str, type[Pooled | Ning]] = {"pooled": Pooled, "ning": Ning}
+TILE, OVERLAP = 640, 40  # pixels; multiples of any BLOCK, so that all tiles see the same windows
 FURTHEST = 1e6  # sigmas from a tile's median; squares of more could overflow
 
 
@@ -36,13 +35,14 @@ class Denoiser:
         An integer result is rounded and clipped. A pixel that is not finite stays as it is.
         """
         result = np.empty(frame.shape, dtype)
-        for rows, columns in product(*map(_spans, frame.shape)):
-            tile = frame[np.ix_(rows[0], columns[0])].astype(np.float64)
+        spans = (_spans(length, self.energy.MIRROR, self.energy.BLOCK) for length in frame.shape)
+        for rows, columns in product(*spans):
+            tile = frame[np.ix_(rows.read, columns.read)].astype(np.float64)
             if sigma > 0 and np.isfinite(tile).any():
                 tile += sigma * self._change(tile, sigma)
             if result.dtype.kind in "iu":
                 tile = tile.round().clip(np.iinfo(result.dtype).min, np.iinfo(result.dtype).max)
-            result[rows[2], columns[2]] = tile[rows[1], columns[1]]
+            result[rows.place, columns.place] = tile[rows.kept, columns.kept]
         return result
 
     @torch.inference_mode()
@@ -64,12 +64,19 @@ def result_type(samples: Sequence[Array], sigma: float) -> DTypeLike:
     return np.float32 if largest < float(single.max) and step < sigma / 10 else np.float64
 
 
-def _spans(length: int) -> Iterator[tuple[Array, slice, slice]]:
-    """Along one axis, for each tile: the pixels it reads, the part it keeps, and that's place."""
-    mirrored = np.pad(np.arange(length), (MIRROR, MIRROR + -length % BLOCK), "symmetric")
-    step = BLOCK * math.ceil(length / math.ceil(length / TILE) / BLOCK)
+class _Span(NamedTuple):
+    """A tile, along one axis."""
+
+    read: Array  # which of the frame's pixels
+    kept: slice  # of those
+    place: slice  # of the kept ones, in the frame
+
+
+def _spans(length: int, mirror: int, block: int) -> Iterator[_Span]:
+    mirrored = np.pad(np.arange(length), (mirror, mirror + -length % block), "symmetric")
+    step = block * math.ceil(length / math.ceil(length / TILE) / block)
     for start in range(0, length, step):
         stop = min(start + step, length)
-        first = max(MIRROR + start - OVERLAP, 0)
-        kept = slice(MIRROR + start - first, MIRROR + stop - first)
-        yield mirrored[first : MIRROR + start + step + OVERLAP], kept, slice(start, stop)
+        first = max(mirror + start - OVERLAP, 0)
+        read = mirrored[first : mirror + start + step + OVERLAP]
+        yield _Span(read, slice(mirror + start - first, mirror + stop - first), slice(start, stop))

@@ -11,7 +11,7 @@ from torch.nn import functional
 from cellpheno.arrays import Array
 from cellpheno.budget import Budget
 from cellpheno.denoise.hmc import hmc_step
-from cellpheno.denoise.ning import KERNELS, SIZE, block_energy, block_slope
+from cellpheno.denoise.ning import KERNELS, SIZE, UNIT, block_energy, block_slope
 from cellpheno.denoise.patches import cut
 from cellpheno.model import Model
 
@@ -20,10 +20,10 @@ MARGIN = 15.0
 L1 = 1e-5
 # The thesis gives none of these.
 BATCH = 100
-RATE = 1e-5
+RATE = 1.3e-6
 START = 0.003  # the spread of the random weights
-LEAP = 1.0  # grey levels for a momentum of 1
-DELTA = 1.0  # a sample is a rival if it lies this far from its patch, in grey levels
+LEAP = 0.17  # the length of a leapfrog step
+DELTA = 1.0  # a sample is a rival if it lies this far from its patch
 
 
 def margin_loss(patches: Tensor, samples: Tensor, kernels: Tensor) -> Tensor:
@@ -44,7 +44,7 @@ class Training:
         self.rng, self.generator = np.random.default_rng(seed), torch.Generator(device)
         self.generator.manual_seed(seed)
         squares = torch.tensor(np.stack([cut(images, PATCH, self.rng) for _ in range(PATCHES)]))
-        blocks = functional.unfold(squares[:, None], SIZE, stride=SIZE)
+        blocks = functional.unfold(squares[:, None] / UNIT, SIZE, stride=SIZE)
         self.patches = blocks.mT.contiguous().to(device)
         start = START * self.rng.standard_normal((KERNELS, SIZE * SIZE), np.float32)
         self.kernels = _zero_sum(torch.tensor(start, device=device))

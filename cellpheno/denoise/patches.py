@@ -26,6 +26,8 @@ def training_images(frames: Stack, side: int) -> list[Array]:
         raise ContentError(f"its frames are {width} x {height}; training needs {side} x {side}")
     chosen = spread(len(frames), max(PIXELS_A_FILE // (height * width), 1))
     images = np.array([frames[index] for index in chosen], np.float32)
+    if not np.isfinite(images).all():
+        raise ContentError("has blank (NaN) or infinite pixels; train on frames that have none")
     low, high = np.percentile(images, (0.1, 99.9))  # past any hot pixels
     if not low < high:
         raise ContentError("its frames are blank; train on clean pictures of something")

@@ -7,12 +7,14 @@ from cellpheno.compute import fast_dtype
 from cellpheno.denoise.bank import Bank, Layout, Term
 
 LAYOUTS = (Layout(6, 2, 8), Layout(12, 4, 12), Layout(12, 4, 12, binning=2))
-BLOCK = 8  # every stride divides this, in pixels, and it must divide an image's sides
 STEPS = 5
 
 
 class Pooled(nn.Module):
     """A few steps of descent with momentum, whose lengths are learned along with the energy."""
+
+    MIRROR = 16  # pixels to add around a frame, or too few windows would cover its rim
+    BLOCK = 8  # every stride divides this, and it must divide an image's sides
 
     def __init__(self) -> None:
         super().__init__()

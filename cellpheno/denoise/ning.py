@@ -50,10 +50,9 @@ class Ning(nn.Module):
         power = torch.fft.rfft2(kernels, s=(16 * SIZE,) * 2).abs().square().sum(0)
         length = 1 / (2 * power.max() + 2 * PULL)
         shifted, start = _in_phases(_every_shift(kernels)), _in_phases(_padded(SIGMA * noisy))
-        inside, window = _padded(torch.ones_like(noisy)), torch.ones_like(kernels)
-        fits = (
-            functional.conv2d(_in_phases(inside), _in_phases(_every_shift(window))) > SIZE**2 - 0.5
-        )
+        inside = _in_phases(_padded(torch.ones_like(noisy)))
+        covered = functional.conv2d(inside, _in_phases(_every_shift(torch.ones_like(kernels))))
+        fits = (covered.round() == SIZE**2).float()
         change = torch.zeros_like(start)
         for _ in range(steps):
             slopes = fits * price_slope(functional.conv2d(start + change, shifted))

@@ -13,7 +13,7 @@ STEPS = 5
 class Pooled(nn.Module):
     """A few steps of descent with momentum, whose lengths are learned along with the energy."""
 
-    MIRROR = 16  # pixels to add around a frame, or too few windows would cover its rim
+    MIRROR = 8  # pixels to add around a frame, or too few windows would cover its rim
     BLOCK = 8  # every stride divides this, and it must divide an image's sides
 
     def __init__(self) -> None:

@@ -84,10 +84,10 @@ def test_a_pixel_that_is_no_number_spoils_no_other(denoise):
 
 def test_integers_are_clipped_and_do_not_wrap(denoise):
     clean = np.kron(np.indices((8, 8)).sum(0) % 2 * 255.0, np.ones((6, 6)))
-    noisy = with_noise(clean, 5).clip(0, 255).astype(np.uint8)
-    exact = denoise(noisy, 5)
+    noisy = clean.astype(np.uint8)
+    exact = denoise(noisy, 40)
     assert exact.min() < -0.5
-    assert np.abs(denoise(noisy, 5, np.uint8) - exact.clip(0, 255)).max() < 0.501
+    assert np.abs(denoise(noisy, 40, np.uint8) - exact.clip(0, 255)).max() < 0.501
 
 
 @pytest.mark.parametrize("sigma", [5, 20, 50])

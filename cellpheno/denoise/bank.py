@@ -139,5 +139,5 @@ def _whitening_basis(size: int) -> Tensor:
     """
     line = torch.arange(size).float()
     cosines = functional.normalize(torch.cos(math.pi * line[:, None] * (line + 0.5) / size))
-    speed = torch.cartesian_prod(line, line).norm(dim=1, keepdim=True) / (0.7 * size)
+    speed: Tensor = torch.cartesian_prod(line, line).norm(dim=1, keepdim=True) / (0.7 * size)
     return (torch.kron(cosines, cosines) * speed.clamp(max=1) * 8 / size)[1:]

@@ -18,7 +18,8 @@ from cellpheno.model import Model
 PATCHES, PATCH, EPOCHS = 2000, 32, 100
 MARGIN = 15.0
 L1 = 1e-5
-# The thesis gives none of these.
+# The thesis gives none of these. At a higher rate all ten kernels end on the finest patterns,
+# which lowers the loss and leaves the rest of the noise in.
 BATCH = 100
 RATE = 1.3e-6
 START = 0.003  # the spread of the random weights
@@ -28,7 +29,7 @@ DELTA = 1.0  # a sample is a rival if it lies this far from its patch
 
 def margin_loss(patches: Tensor, samples: Tensor, kernels: Tensor) -> Tensor:
     """The mean of E(X) + (m − E(Y))⁺, and the L1 penalty. A sample within δ of X is no rival."""
-    rival = (samples - patches).flatten(1).norm(dim=1) >= DELTA
+    rival: Tensor = (samples - patches).flatten(1).norm(dim=1) >= DELTA
     shortfall = (MARGIN - block_energy(samples, kernels)).relu()
     return (block_energy(patches, kernels) + rival * shortfall).mean() + L1 * kernels.abs().sum()
 

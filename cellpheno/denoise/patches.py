@@ -13,7 +13,7 @@ PIXELS_A_FILE = 2**25
 
 def cut(images: Sequence[Array], side: int, rng: np.random.Generator) -> Array:
     """A square of one of the images, less its mean."""
-    image = images[rng.integers(len(images))]
+    image = images[int(rng.integers(len(images)))]
     top, left = (rng.integers(length - side + 1) for length in image.shape)
     patch = image[top : top + side, left : left + side]
     return np.asarray(patch - patch.mean(), np.float32)

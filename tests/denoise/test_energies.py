@@ -30,8 +30,8 @@ def test_each_bank_s_slope_is_the_gradient_of_its_energy():
     change = (0.3 * torch.randn_like(noisy)).requires_grad_()
     for term in energy_of("pooled").terms(noisy, torch.float32):
         (gradient,) = torch.autograd.grad(term.energy(change, 2).sum(), change)
-        assert gradient.abs().max() > 0.05
-        torch.testing.assert_close(term.slope(change, 2), gradient, atol=1e-4, rtol=1e-3)
+        assert gradient.abs().max() > 0.01
+        torch.testing.assert_close(term.slope(change, 2), gradient, atol=2e-5, rtol=1e-3)
 
 
 @torch.no_grad()

@@ -26,7 +26,7 @@ def preprocess(
 
     The image covers the embryos' box. Its contrast is set by the yolk, so the lamp, the bit depth
     and the amount of background do not matter. With no pixel size, the scale comes from the egg.
-    A volume keeps its grid, and its slices get one mean and one standard deviation.
+    A volume keeps its grid, and its slices get the same darkest and brightest levels.
 
     Example: cellpheno preprocess embryo.h5 -o image.h5
     """

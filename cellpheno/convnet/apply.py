@@ -5,7 +5,6 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from cellpheno.arrays import Array, in_batches
 from cellpheno.blocks import Block, Box, blocks, zoomed
@@ -74,10 +73,7 @@ class Labeller:
     def _tile(self, batch: Tensor, block: Block) -> Tensor:
         network, shape = self.network, batch.shape[-len(block.core) :]
         images = as_float(batch.to(self.device).float()).to(self.dtype)
-        spare = [-side % step for side, step in zip(shape, network.stride, strict=True)]
-        images = functional.pad(
-            images.reshape(-1, 1, *shape), [n for s in spare[::-1] for n in (0, s)]
-        )
+        images = network.padded(images.reshape(-1, 1, *shape))
         probabilities = network.probabilities(images.contiguous(memory_format=network.layout))
         kept = probabilities[..., *zoomed(block.inner, network.zoom)]
         return kept.mul_(255).add_(0.5).to(torch.uint8)

@@ -39,6 +39,11 @@ class Network(nn.Module, ABC):
     def probabilities(self, images: Tensor) -> Tensor:
         """Float32 (N, class, ...), for each pixel up to the border. The caller may change them."""
 
+    def padded(self, images: Tensor) -> Tensor:
+        """Images whose sides are made up to the stride, at their far ends."""
+        spare = [-side % step for side, step in zip(images.shape[2:], self.stride, strict=True)]
+        return nn.functional.pad(images, [n for s in spare[::-1] for n in (0, s)])
+
     def constrain(self) -> None:
         """Bring the weights back to what is allowed, after a step of training."""
 

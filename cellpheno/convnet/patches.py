@@ -67,7 +67,7 @@ class Patches:
         )
         missing = self.shape[0] - len(grey)
         return tuple(
-            np.pad(array, ((0, missing * scale), (0, 0), (0, 0)))
+            np.pad(array, ((0, missing * scale), (0, 0), (0, 0)), "symmetric")
             for array, scale in (
                 (_relight(grey, self.anisotropy > SECTIONS, warped, rng), 1),
                 (inside / np.maximum(known, 1e-3), zoom),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -34,6 +35,14 @@ class Restorer(Network):
         inside, known = targets
         total = functional.binary_cross_entropy_with_logits(outputs, inside, known, reduction="sum")
         return total / known.sum().clamp(min=1)
+
+    def padded(self, images: Tensor) -> Tensor:
+        """By their mirror image, since grey would look like a membrane along the border."""
+        for axis, step in enumerate(self.stride, start=2):
+            if spare := -(side := images.shape[axis]) % step:
+                order = np.pad(np.arange(side), (0, spare), "symmetric")
+                images = images.index_select(axis, torch.from_numpy(order).to(images.device))
+        return images
 
     def probabilities(self, images: Tensor) -> Tensor:
         inside = self(images).float().sigmoid_().contiguous()

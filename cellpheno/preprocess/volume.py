@@ -7,38 +7,39 @@ import numpy as np
 from cellpheno.arrays import Array, Stack, each_frame, spread
 from cellpheno.preprocess.contrast import GAIN, GREY
 
-# Enough to hold many neurites, so that their mean says how bright the slice is, not what is in it.
-POOLED_VOXELS = 2**18
+POOLED_VOXELS = 2**18  # enough to hold both membrane and clear cytoplasm
+TAIL = 0.5  # percent
 MOST_ANISOTROPY = 16.0  # beyond this, the networks treat all volumes alike
 UNRELATED = 0.1  # slices less alike than this share of adjacent voxels' likeness say no more
 SAMPLED_SIDE = 512
 
 
 def standardise(slices: Stack) -> Iterator[Array]:
-    """8-bit slices in which 128 is the mean and 16 levels are a standard deviation.
+    """8-bit slices in which the darkest stain is 96 and the brightest cytoplasm 160.
 
-    Those are taken over each slice or, where slices are small, over a run of them. Blank slices
-    and values that are not finite count for nothing, and become grey.
+    Those are percentiles, which depend far less than the mean on what a slice happens to cut.
+    Small slices share them with their neighbours. Blank slices and NaN become grey.
     """
-    moments = np.array([_moments(each) for each in each_frame(slices)])
+    ranges = np.array([_range(each) for each in each_frame(slices)])
     run = min(-(-POOLED_VOXELS // slices[0].size), len(slices))
     for z, values in enumerate(each_frame(slices)):
-        if not moments[z, 0]:
+        if np.isnan(ranges[z, 0]):
             yield np.full(values.shape, GREY, np.uint8)
             continue
         first = min(max(z - run // 2, 0), len(slices) - run)
-        counts, means, variances = moments[first : first + run].T
-        mean = np.average(means, weights=counts)
-        deviation = np.average(variances + (means - mean) ** 2, weights=counts) ** 0.5
-        scaled = (values.astype(np.float32) - np.float32(mean)) * np.float32(2 * GAIN / deviation)
+        dark, bright = np.nanmean(ranges[first : first + run], 0).tolist()
+        scaled = (values.astype(np.float32) - (dark + bright) / 2) * (8 * GAIN / (bright - dark))
         yield np.clip(np.nan_to_num(scaled) + (GREY + 0.5), 0, 255).astype(np.uint8)
 
 
-def _moments(values: Array) -> tuple[int, float, float]:
+def _range(values: Array) -> tuple[float, float]:
+    """NaN if blank. The very ends do not count: they are clipping, or an alignment's margins."""
     values = values[np.isfinite(values)] if values.dtype.kind == "f" else values
-    if not values.size or values.min() == values.max():
-        return 0, 0, 0
-    return values.size, values.mean(dtype=float), values.var(dtype=float)
+    if not values.size or (least := values.min()) == (most := values.max()):
+        return np.nan, np.nan
+    inner = values[(values > least) & (values < most)]
+    dark, bright = np.percentile(inner, (TAIL, 100 - TAIL)) if inner.size else (0, 0)
+    return (dark, bright) if dark < bright else (least, most)
 
 
 def estimate_anisotropy(slices: Stack) -> float:

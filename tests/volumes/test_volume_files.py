@@ -81,7 +81,15 @@ def test_contrast_depends_on_neither_the_bit_depth_nor_a_blank_slice():
     bright = np.stack(list(standardise(np.concatenate([STACK * 3 + 30000, 0 * STACK[:1]]))))
     assert np.abs(plain.astype(int) - bright[:-1]).max() <= 1
     assert (bright[-1] == 128).all()
-    assert plain.std() == pytest.approx(16, abs=0.2)
+    assert np.percentile(plain, (1, 99)) == pytest.approx((96, 160), abs=1)
+
+
+def test_contrast_does_not_depend_on_how_much_is_membrane():
+    rng = np.random.default_rng(0)
+    for share in (0.15, 0.5):
+        membrane = rng.random((1, 200, 200)) < share
+        (image,) = standardise(rng.normal(np.where(membrane, 80, 180), 8))
+        assert image[~membrane[0]].mean() == pytest.approx(151, abs=1.5)
 
 
 @pytest.mark.parametrize("step", [1, 2, 5])

@@ -46,6 +46,13 @@ def test_tiles_give_what_the_whole_does(arch, options):
         assert np.abs(whole.astype(int) - tiled).max() <= 1
 
 
+def test_a_side_that_is_no_multiple_of_the_stride_gets_no_false_edge():
+    labeller = Labeller(random_model("unet3d"), CPU, torch.float32)
+    bright = np.full((8, 8, 16), 160, np.uint8)
+    (whole,), (cut,) = labeller.apply([bright]), labeller.apply([bright[:3, :, :10]])
+    assert np.array_equal(cut, whole[:, :3, :, :10])
+
+
 @pytest.mark.parametrize("anisotropy", [1.0, 2.0, 4.0, 7.0, 12.5])
 def test_no_gradient_comes_from_beyond_the_reach(anisotropy):
     network = new_network({"arch": "unet3d", "classes": 2, "options": {"anisotropy": anisotropy}})

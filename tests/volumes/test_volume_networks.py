@@ -4,13 +4,14 @@ import pytest
 import tifffile
 import torch
 
+from cellpheno.budget import Budget
 from cellpheno.convnet.apply import Labeller
 from cellpheno.convnet.augment import Examples
 from cellpheno.convnet.layer import Conv3d
 from cellpheno.convnet.network import model_of, new_network
 from cellpheno.convnet.patches import Patches
+from cellpheno.convnet.train import Training
 from cellpheno.labels.inout import finer
-from cellpheno.store.models import read_model
 from tests.helpers import cellpheno
 
 CPU = torch.device("cpu")
@@ -100,12 +101,19 @@ def test_thick_slices_are_never_turned_on_their_side():
     assert not flat(1.0)
 
 
-def test_cn2_plus_learns_with_no_negative_weight(volumes, tmp_path):
+@pytest.mark.parametrize(("arch", "signed"), [("cn2", True), ("cn2+", False)])
+def test_only_cn2_plus_loses_its_negative_weights(tissue, arch, signed):
+    start, grey = random_model(arch), tissue(0)[0]
+    start.settings |= {"seed": 0, "steps": 0, "seconds": 0}
+    training = Training(start, Budget(steps=1), CPU)
+    list(training.steps([Examples([grey], [grey // 128])]))
+    assert (training.model().weights["filter"].min() < 0) == signed
+
+
+def test_exported_classes_are_the_likelier_of_probs(volumes, tmp_path):
     model, probs, tiff = (tmp_path / name for name in ("model.h5", "probs.h5", "classes.tif"))
-    options = ("--arch", "cn2+", "--steps", 25, "--threads", 1, "-o", model)
+    options = ("--arch", "cn2+", "--steps", 15, "--threads", 1, "-o", model)
     cellpheno("convnet", "train", volumes / "train.h5", *options).ok()
-    weights = read_model(model, "convnet").weights["filter"]
-    assert weights.min() == 0 < weights.max()
     cellpheno("convnet", "apply", volumes / "test-raw.h5", "--model", model, "-o", probs).ok()
     cellpheno("export", probs, "--what", "classes", "-o", tiff).ok()
     with h5py.File(probs) as h5, tifffile.TiffFile(tiff) as file:

@@ -1,116 +1,144 @@
-"""Wall time and peak memory of the commands, as whole processes. Run it on an idle machine."""
+"""Wall time and peak memory of every command, beside the peers. Run it on an idle machine."""
 
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
-import tifffile
 import typer
 
-from benchmarks.common import Cost, Data, cellpheno, cost_of, print_table
-from cellpheno.formats.movie import Selection
-from cellpheno.formats.read import open_movie
+from benchmarks import speed_inputs as inputs
+from benchmarks.common import Cost, Data, cost_of, print_table
+from benchmarks.peers import CELLPOSE, FOREST, peers_in, rate
+from benchmarks.speed_python import stage_rates
 
-PIPE = (
-    "cellpheno extract movie --interval 20 | cellpheno preprocess | cellpheno convnet apply | "
-    "cellpheno ebm clean | cellpheno fit | cellpheno measure"
-)
+Case = tuple[str, str, int]  # a title, a script, and its frames
 STAGES = {"frames": "extract", "image": "preprocess", "probs": "convnet apply"}
 STAGES |= {"classes": "ebm clean", "fit": "fit", "tables": "measure"}
-# Cellpose's default network alone, on one tile a frame. Its weights do not affect the time.
-CELLPOSE = """
-import time, numpy
-from cellpose.models import CellposeModel
-model = CellposeModel(pretrained_model=False)
-tiles = list(numpy.random.rand(24, 208, 208).astype("f4"))
-def seconds(tile):
-    started = time.perf_counter()
-    model.eval(tile, channels=[0, 0], diameter=30, compute_masks=False)
-    return time.perf_counter() - started
-print(1 / numpy.median([seconds(tile) for tile in tiles]))
-"""
-LONG_SIDE = 1024
+MASKS = "--masks masks --map 0=outside,1=nucleus,2=cytoplasm"
+BARE_TIFF = "import sys, tifffile; [p.asarray() for p in tifffile.TiffFile(sys.argv[1]).pages]"
+BARE_VIDEO = "import sys, imageio_ffmpeg as f; [0 for _ in f.read_frames(sys.argv[1], 'gray', bits_per_pixel=8)]"
+REPEAT_UNDER_S = 6.0
 
 
-def _best(script: str, work: Path, repeats: int) -> Cost:
-    def once() -> Cost:
-        shutil.rmtree(work / "out", ignore_errors=True)
-        return cost_of(script, work)
-
-    return min(once() for _ in range(repeats))
-
-
-def _commands(data: Path, work: Path) -> Iterator[tuple[str, str, int]]:
-    """A title, a script and its frames."""
-    (work / "movie").symlink_to((data / "embryo-movie/frames").resolve())
-    (work / "still.tif").symlink_to(max((data / "embryo-stills").resolve().glob("*.tif")))
-    frames = np.array(list(open_movie(work / "movie", Selection()).frames))
-    (work / "eight").mkdir()
-    for number in range(8):
-        turned = np.rot90(frames if number < 4 else frames[..., ::-1], number, (1, 2))
-        tifffile.imwrite(work / f"eight/{number}.tif", turned)
-    count = len(frames)
-    yield (
-        "`run`, eight movies",
-        "cellpheno run eight --pixel-size 0.1017 --interval 20 -o out",
-        8 * count,
+def _pipe(source: str) -> str:
+    return " | ".join(f"cellpheno {stage}" for stage in STAGES.values()).replace(
+        "extract", f"extract {source}", 1
     )
-    yield "`run`, one movie", "cellpheno run movie --interval 20 -o out", count
-    yield "The six-stage pipe", PIPE, count
-    for source, (name, stage) in zip(
-        ["movie --interval 20", *(f"{n}.h5" for n in STAGES)], STAGES.items(), strict=False
-    ):
+
+
+def movies(work: Path) -> Iterator[Case]:
+    count, movie = inputs.eight_movies(work), "movie --interval 20"
+    eight = "eight --pixel-size 0.1017 --interval 20"
+    yield "`run`, eight movies", f"cellpheno run {eight} -o out", 8 * count
+    yield "`run`", f"cellpheno run {movie} -o out", count
+    yield "The pipe", _pipe(movie), count
+    sources = [movie, *(f"{name}.h5" for name in STAGES)]
+    for source, (name, stage) in zip(sources, STAGES.items(), strict=False):
         yield f"`{stage}`", f"cellpheno {stage} {source} -o {name}.h5", count
-    yield "`export`, overlay", "cellpheno export fit.h5 -o overlay.mp4", count
-    yield "`run`, one still", "cellpheno run still.tif -o out", 0
+    for title, options in {
+        "label": f"frames.h5 {MASKS} -o truth.h5",
+        "score": "fit.h5 --truth truth.h5",
+        "fit --method templates": "classes.h5 -o templates.h5",
+        "export --what cells": "fit.h5 -o cells.tif",
+        "export --what overlay": "fit.h5 -o overlay.mp4",
+        "report": "fit.h5 -o report.html",
+    }.items():
+        yield f"`{title}`", f"cellpheno {title} {options}", count
+    yield "`extract`, MP4", "cellpheno extract movie.mp4 -o video.h5", count
+    yield "The bare decoder, MP4", f'python -c "{BARE_VIDEO}" movie.mp4', count
+    yield "`simulate`", "cellpheno simulate -o made.h5", 0
     yield "`info`", "cellpheno info fit.h5", 0
     yield "`--help`", "cellpheno --help", 0
+    yield "`run`, a still", "cellpheno run still.tif -o out", 0
+    yield "The pipe, a still", _pipe("still.tif"), 0
 
 
-def _long_movies(work: Path) -> Iterator[tuple[str, str, int]]:
-    """One simulated embryo in a wide field, with its frames repeated to a finer interval."""
-    cellpheno("simulate", "--seed", 1, "--pixel-size", 0.16, "--interval", 7.5, "-o", work / "s.h5")
-    cellpheno("export", work / "s.h5", "--what", "frames", "-o", work / "s.tif")
-    frames = tifffile.imread(work / "s.tif")
-    margins = [(300, LONG_SIDE - 300 - side) for side in frames.shape[1:]]
+def large(work: Path) -> Iterator[Case]:
+    count, six = inputs.six_embryos(work), "six.tif --pixel-size 0.1 --interval 60"
+    yield "`run`, six embryos in 2048²", f"cellpheno run {six} -o out", count
+    yield "The pipe, the same", _pipe(six), count
+    frames = inputs.simulated(work, "--pixel-size", 0.16, "--interval", 15)
     for count in (300, 3000):
         chosen = (frames[index * len(frames) // count] for index in range(count))
-        padded = (np.pad(frame, margins, constant_values=np.median(frame)) for frame in chosen)
-        shape = (count, LONG_SIDE, LONG_SIDE)
-        tifffile.imwrite(work / "long.tif", padded, shape=shape, dtype=np.uint8, bigtiff=True)
-        options = f"--pixel-size 0.16 --interval {7.5 * len(frames) / count}"
-        yield f"`run`, {count} frames of 1024²", f"cellpheno run long.tif {options} -o out", count
+        inputs.in_a_field(work / "long.tif", chosen, count, 1024)
+        long = f"long.tif --pixel-size 0.16 --interval {15 * len(frames) / count}"
+        yield f"`run`, {count} x 1024²", f"cellpheno run {long} -o out", count
+    yield "`extract`, the same", f"cellpheno extract {long} -o long.h5", count
+    yield "The bare decoder, the same", f'python -c "{BARE_TIFF}" long.tif', count
+
+
+def screen_and_volume(work: Path) -> Iterator[Case]:
+    cost_of("cellpheno measure fit.h5 -o one.csv", work)
+    inputs.a_screen(work, work / "one.csv")
+    screen = "screen.csv --samples sheet.csv"
+    yield "`screen`, 10,000 embryos", f"cellpheno screen {screen}", 0
+    yield "`report`, the same", f"cellpheno report {screen} -o screen.html", 0
+    for title, options in {
+        "extract": "em/raw --axes ZYX -o grey.h5",
+        "label": "grey.h5 --masks em/neurons.tif --scheme instances -o volume.h5",
+        "convnet train --arch unet3d --steps 100": "volume.h5 -o unet3d.h5",
+        "convnet apply": "grey.h5 --model unet3d.h5 -o restored.h5",
+        "segment": "restored.h5 -o objects.h5",
+        "score": "objects.h5 --truth volume.h5",
+    }.items():
+        yield f"`{title}`, 250³", f"cellpheno {title} {options}", 0
+
+
+def measure(script: str, work: Path) -> Cost:
+    """The better of two, where it is quick."""
+    costs: list[Cost] = []
+    while len(costs) < 2 and all(cost.seconds < REPEAT_UNDER_S for cost in costs):
+        shutil.rmtree(work / "out", ignore_errors=True)
+        costs.append(cost_of(script, work))
+    return min(costs)
 
 
 def main(
     data: Data,
-    cellpose: Annotated[
-        Path | None, typer.Option(help="The python of an environment that has Cellpose 3.1.")
+    peers: Annotated[
+        Path | None, typer.Option(help="A folder in which to keep the peers' environment.")
     ] = None,
-    long: Annotated[
-        bool, typer.Option(help="Also run long movies, which need 7 GB of disk.")
-    ] = False,
+    quick: Annotated[bool, typer.Option(help="Only movies of 600². The rest needs 10 GB.")] = False,
 ) -> None:
-    if cellpose:
-        said = subprocess.run([cellpose, "-c", CELLPOSE], check=True, stdout=subprocess.PIPE).stdout
-        print(f"Cellpose's network: {float(said.split()[-1]):.1f} frames a second\n")
+    rates: dict[str, float] = {}
 
     def rows(work: Path) -> Iterator[tuple[str, ...]]:
-        for commands, repeats in (
-            (_commands(data, work), 3),
-            (_long_movies(work) if long else (), 1),
-        ):
-            for title, script, frames in commands:
-                cost = _best(script, work, repeats)
-                rate = f"{frames / cost.seconds:.0f}" if frames else ""
-                yield title, f"{cost.seconds:.2f}", rate, f"{cost.megabytes:.0f}"
+        for cases in (movies,) if quick else (movies, large, screen_and_volume):
+            for title, script, frames in cases(work):
+                cost = measure(script, work)
+                rates[title] = frames / cost.seconds
+                fast = f"{rates[title]:.0f}" if frames else ""
+                yield title, f"{cost.seconds:.2f}", fast, f"{cost.megabytes:.0f}"
 
     with tempfile.TemporaryDirectory() as folder:
-        print_table(("Command", "Seconds", "Frames a second", "Peak MB"), rows(Path(folder)))
+        work = Path(folder)
+        python = peers_in(peers or work / "peers")
+        inputs.link_public(data, work)
+        print_table(("Command", "Seconds", "Frames a second", "Peak MB"), rows(work))
+        cases = {"117 x 600²": ("eight/0.tif", 0.1017, 20), "A still": ("still.tif", 0.255, 20)}
+        cases |= {} if quick else {"Six embryos": ("six.tif", 0.1, 60)}
+        warm = {title: stage_rates(work / name, *rest) for title, (name, *rest) in cases.items()}
+        print_table(
+            ("In Python, frames a second", *STAGES.values()),
+            ((title, *(f"{r:.0f}" for r in each.values())) for title, each in warm.items()),
+        )
+        cellpose, forest = rate(python, CELLPOSE), rate(python, FOREST, 240, 240)
+        compared = {
+            "Cellpose's network": cellpose,
+            "A random forest": forest,
+            "`run`, eight movies": rates["`run`, eight movies"],
+            "`convnet apply`, steady": warm["117 x 600²"]["convnet apply"],
+        }
+        print_table(
+            ("", "Frames a second", "Times Cellpose"),
+            ((title, f"{each:.1f}", f"{each / cellpose:.1f}") for title, each in compared.items()),
+        )
+        if not quick:
+            print(
+                f"The forest on a volume: {rate(python, FOREST, *[100] * 3):.2f} million voxels/s"
+            )
 
 
 if __name__ == "__main__":

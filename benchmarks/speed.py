@@ -17,8 +17,12 @@ Case = tuple[str, str, int]  # a title, a script, and its frames
 STAGES = {"frames": "extract", "image": "preprocess", "probs": "convnet apply"}
 STAGES |= {"classes": "ebm clean", "fit": "fit", "tables": "measure"}
 MASKS = "--masks masks --map 0=outside,1=nucleus,2=cytoplasm"
-BARE_TIFF = "import sys, tifffile; [p.asarray() for p in tifffile.TiffFile(sys.argv[1]).pages]"
-BARE_VIDEO = "import sys, imageio_ffmpeg as f; [0 for _ in f.read_frames(sys.argv[1], 'gray', bits_per_pixel=8)]"
+BARE_TIFF = (
+    "import sys, tifffile; all(p.asarray().size for p in tifffile.TiffFile(sys.argv[1]).pages)"
+)
+BARE_VIDEO = (
+    "import sys, imageio_ffmpeg as f; all(f.read_frames(sys.argv[1], 'gray', bits_per_pixel=8))"
+)
 REPEAT_UNDER_S = 6.0
 
 

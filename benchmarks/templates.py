@@ -22,7 +22,7 @@ from cellpheno.fit.spline import resampled
 from cellpheno.formats.rois import read_rois
 from cellpheno.grid import Grid
 from cellpheno.morphology import contours, dilate, erode, smooth
-from cellpheno.stages.fit import evidence_of
+from cellpheno.stages.fit_input import evidence_of
 from cellpheno.store.fits import read_fit
 from cellpheno.store.movie import reading_movie
 from cellpheno.templates import elastic

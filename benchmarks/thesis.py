@@ -4,6 +4,7 @@ As in the thesis, the networks learn from some 20 frames of each of ten movies a
 five others. Here one of the ten is the public movie, and all the rest are simulated.
 """
 
+import shlex
 import tempfile
 import time
 from collections.abc import Iterator
@@ -13,10 +14,12 @@ from typing import Annotated, Any
 
 import numpy as np
 import tifffile
+import torch
 import typer
 
 from benchmarks import denoise, templates
-from benchmarks.common import Data, cellpheno, print_table, read_csv
+from benchmarks.accuracy import MAP
+from benchmarks.common import Data, cellpheno, cost_of, print_table, read_csv
 from cellpheno import classes
 from cellpheno.arrays import Array
 from cellpheno.compute import use_device
@@ -33,6 +36,8 @@ Claim = tuple[str, str, str, str]
 TRAINING_SEEDS, TEST_SEEDS, WHOLE_SEEDS = range(801, 810), range(811, 816), (821, 822)
 UNSEEN = "5 simulated movies, not trained on"
 NETWORK_STEPS, EBM_STEPS = 20_000, 1200
+FEW_FRAMES, RELABELLING_STEPS = (10, 30, 55, 95), 500
+EXAMPLE = Path(__file__).parents[1] / "examples/relabel.sh"
 
 
 @dataclass
@@ -49,6 +54,11 @@ class Work:
     def simulated(self, seed: int, interval_s: int = 100) -> Path:
         options = ("--seed", seed, "--pixel-size", 0.25, "--interval", interval_s)
         return self(str(seed), "simulate", *options)
+
+    def public(self, movie: Path) -> tuple[Path, Path]:
+        """The real movie, without and with its published masks."""
+        frames = self("real", "extract", movie / "frames", "--interval", 20)
+        return frames, self("real-truth", "label", frames, "--masks", movie / "masks", "--map", MAP)
 
     def with_both(self, movie: Path) -> Path:
         both = movie
@@ -124,7 +134,8 @@ def clean_up_claims(work: Work) -> Iterator[Claim]:
         ("The start is M1, or M2", "It says both", cleaned(start="m2")),
         ("Descent does as well as annealing", "Yes", cleaned(search="gibbs")),
     ):
-        ours = f"Error {after.error:.2%} and {other.error:.2%}; specks {after.specks} and {other.specks}"
+        ours = f"Error {after.error:.2%} and {other.error:.2%}; "
+        ours += f"specks {after.specks} and {other.specks}"
         yield claim, thesis, ours, UNSEEN
 
 
@@ -155,8 +166,6 @@ def speed_claims(work: Work) -> Iterator[Claim]:
 
 
 def _seconds_a_window(labeller: Labeller, windows: Array) -> float:
-    import torch
-
     batch, started = torch.tensor(windows[:, None], dtype=torch.float32), time.perf_counter()
     with torch.inference_mode():
         for _ in range(20):
@@ -164,10 +173,34 @@ def _seconds_a_window(labeller: Labeller, windows: Array) -> float:
     return (time.perf_counter() - started) / (20 * len(batch))
 
 
+def relabelling_claim(work: Work, movie: Path) -> Claim:
+    """A U-Net learns from a few frames, and then from its own fit to the whole movie."""
+    if not (masks := work.folder / "few.tif").exists():
+        tifffile.imwrite(masks, np.array(list(real.movie_truths(movie)))[list(FEW_FRAMES)])
+    at = ("--masks", masks, "--scheme", "classes", "--at", ",".join(map(str, FEW_FRAMES)))
+    frames, truth = work.public(movie)
+    steps = ("--steps", RELABELLING_STEPS, "--threads", 1)
+    first = work("few-network", "convnet", "train", work("few", "label", frames, *at), *steps)
+    if not (work.folder / "round/after.csv").exists():
+        command = (EXAMPLE, first, frames, truth, work.folder / "round", *steps)
+        cost_of(shlex.join(map(str, command)), Path.cwd())
+    before, after = (
+        {
+            row["of"]: float(row["value"] or "nan")
+            for row in read_csv(work.folder / f"round/{n}.csv")
+        }
+        for n in ("before", "after")
+    )
+    ours = (
+        f"Pixel error {before['three_classes']:.2%} to {after['three_classes']:.2%}; "
+        f"nucleus IoU {before['nucleus_or_spindle']:.3f} to {after['nucleus_or_spindle']:.3f}"
+    )
+    data = f"The real movie's masks; {len(FEW_FRAMES)} of its frames were labelled"
+    return "Iterative labelling improves the system", "No figure", ours, data
+
+
 def side_by_side(work: Work, movie: Path) -> Iterator[tuple[str, ...]]:
-    frames = work("real", "extract", movie / "frames", "--interval", 20)
-    masks = ("--masks", movie / "masks", "--map", "0=outside,1=nucleus,2=cytoplasm")
-    cases = {"Real, trained on by both": [work("real-truth", "label", frames, *masks)]}
+    cases = {"Real, trained on by both": [work.public(movie)[1]]}
     cases["2 simulated, not trained on"] = [work.simulated(seed, 20) for seed in WHOLE_SEEDS]
     for title, files in cases.items():
         events = ("--events", movie / "events.csv") if title.startswith("Real") else ()
@@ -213,9 +246,10 @@ def main(
         print_table(header, [*network_claims(work), *clean_up_claims(work), *speed_claims(work)])
         columns = ("Pixel error", "Nucleus IoU", "Cell IoU by name", "Events within 2 frames")
         print_table(("Movies", "Path", *columns), side_by_side(work, movie))
-        classes_path = work.cleaned(work.folder / "real-truth.h5")
-        print_table(header, templates.rows(data, work.folder, classes_path))
-        print_table(header, denoise.rows(data))
+        classes_path = work.cleaned(work.public(movie)[1])
+        fitting = templates.rows(data, work.folder, classes_path)
+        print_table(header, [*fitting, relabelling_claim(work, movie)])
+        print_table(header, denoise.thesis_rows(data))
 
 
 if __name__ == "__main__":

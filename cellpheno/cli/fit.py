@@ -54,6 +54,8 @@ def fit(
     with the angle from the anterior to the posterior in degrees, clockwise from the right; add
     ",mirrored" to swap dorsal and ventral.
 
+    A file whose network has no spindle class is fitted by templates unless you choose som.
+
     Example: cellpheno fit classes.h5 -o fit.h5
     """
     from cellpheno.stages.correct import settle

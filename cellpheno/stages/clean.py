@@ -26,13 +26,15 @@ class Clean:
 
     def __call__(self, movie: MovieFile) -> None:
         if self.cleaner.table is None:
-            target = movie.attributes("probs")["target"]
+            found = movie.attributes("probs")
+            target, spindles = found["target"], found.get("spindles")
             given: Iterator[Array] = map(with_all_classes, each_frame(movie["probs"]))
         else:
-            target, given = BOTH, label_pairs(movie, range(movie.frame_count))
+            target, spindles, given = BOTH, False, label_pairs(movie, range(movie.frame_count))
         scale_um = movie.grid.scale_um
         labels = (from_target(each, target, scale_um) for each in self.cleaner.clean(given))
-        movie.write_stack("classes", counted(labels, "ebm clean", movie.frame_count), target=target)
+        shown = counted(labels, "ebm clean", movie.frame_count)
+        movie.write_stack("classes", shown, target=target, spindles=spindles)
         movie.record(
             "ebm clean", model=self.model.digest, device=self.cleaner.device, **self.options
         )

@@ -26,7 +26,7 @@ def settle_fit(movie: MovieFile) -> None:
         return
     # Here, so that a command on a file without edits need not wait for the fit's libraries.
     from cellpheno.correct.movie import correct_movie
-    from cellpheno.stages.fit import evidence_of
+    from cellpheno.stages.fit_input import evidence_of
 
     fitted, edits = read_uncorrected(movie), edits_of(movie)
     with spool() as file:

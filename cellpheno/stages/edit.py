@@ -24,7 +24,8 @@ from cellpheno.measure.movie import measure_movie
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.movie import Survey, survey
 from cellpheno.stages.correct import settle
-from cellpheno.stages.fit import evidence_of, fit
+from cellpheno.stages.fit import fit
+from cellpheno.stages.fit_input import evidence_of
 from cellpheno.store import container, journal
 from cellpheno.store.edits import can_take
 from cellpheno.store.fits import read_uncorrected

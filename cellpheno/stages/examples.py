@@ -5,6 +5,7 @@ from itertools import repeat
 from pathlib import Path
 
 from cellpheno.arrays import Array
+from cellpheno.classes import SPINDLE
 from cellpheno.console import say
 from cellpheno.convnet import train as convnet
 from cellpheno.convnet.adapt import hold_out, rehearsal
@@ -73,7 +74,10 @@ def movie_start(
         target = target or base.settings["target"]
     examples, preprocessing, target = read_examples(paths, wanted, target)
     if base is None:
-        return examples, convnet.new_model(arch, preprocessing, target, seed), []
+        start = convnet.new_model(arch, preprocessing, target, seed)
+        if not any(source.counts[SPINDLE] for source in examples):
+            start.settings["spindles"] = False
+        return examples, start, []
     if (preprocessing, target) != (wanted, base.settings["target"]):
         raise UsageError(f"--init: the model needs {wanted} and --target {base.settings['target']}")
     examples, held_out = hold_out(examples)

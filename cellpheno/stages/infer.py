@@ -1,8 +1,11 @@
 """/image to /probs."""
 
+from typing import Any
+
 import torch
 
 from cellpheno.arrays import each_frame
+from cellpheno.classes import SPINDLE
 from cellpheno.console import counted
 from cellpheno.convnet.apply import Labeller
 from cellpheno.model import Model
@@ -15,6 +18,12 @@ from cellpheno.store.movie import MOVIE, VOLUME, MovieFile
 def kinds_of(model: Model) -> tuple[str, ...]:
     """The kind of file that a network is for."""
     return VOLUME if "voxels" in model.settings else MOVIE
+
+
+def labels_of(model: Model) -> dict[str, Any]:
+    """What later stages have to know of a movie network's classes."""
+    known = model.settings.get("spindles", model.settings["classes"] > SPINDLE)
+    return {"target": model.settings["target"], "spindles": known}
 
 
 class Apply:
@@ -31,7 +40,7 @@ class Apply:
             ensure_preprocessed(movie, Preprocessing(**self.model.settings["preprocessing"]))
             probs = self.labeller.apply(each_frame(movie["image"]))
             shown = counted(probs, "convnet apply", movie.frame_count)
-            movie.write_stack(name, shown, target=self.model.settings["target"])
+            movie.write_stack(name, shown, **labels_of(self.model))
         movie.record(
             "convnet apply",
             model=self.model.digest,

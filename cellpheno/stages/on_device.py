@@ -15,7 +15,7 @@ from cellpheno.convnet.apply import GPU_BATCH_PIXELS
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.on_device import Converter
 from cellpheno.stages.clean import Clean
-from cellpheno.stages.infer import Apply
+from cellpheno.stages.infer import Apply, labels_of
 from cellpheno.stages.preprocess import lay_grid
 from cellpheno.store.movie import MovieFile
 
@@ -41,8 +41,10 @@ def label_on_device(movie: MovieFile, apply: Apply, clean: Clean) -> None:
     count, plane = movie.frame_count, np.zeros(grid.shape, np.uint8)
     stacks = [
         movie.new_stack("image", count, plane),
-        movie.new_stack("probs", count, np.array([plane] * classes.COUNT), target="plain"),
-        movie.new_stack("classes", count, plane, target="plain"),
+        movie.new_stack(
+            "probs", count, np.array([plane] * classes.COUNT), **labels_of(apply.model)
+        ),
+        movie.new_stack("classes", count, plane, **labels_of(apply.model)),
     ]
     boxes = map(grid.crop, counted(each_frame(movie["frames"]), "convnet apply", count))
     batches, done = in_batches(boxes, int(GPU_BATCH_PIXELS * min(grid.step, 1) ** 2)), 0

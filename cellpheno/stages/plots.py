@@ -1,17 +1,14 @@
 """A network's learning curves and feature maps, as files."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PIL import Image
-
 from cellpheno.convnet.curves import SCHEMA
 from cellpheno.convnet.maps import feature_maps
 from cellpheno.errors import ContentError, UsageError
-from cellpheno.formats.write import SOFTWARE
+from cellpheno.formats.write import SOFTWARE, is_our_export
 from cellpheno.model import Model
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.movie import survey
@@ -26,16 +23,11 @@ if TYPE_CHECKING:
 
 
 def claim_picture(path: Path, inputs: Iterable[Path | None], *, force: bool) -> Output:
-    def is_ours(found: Path) -> bool:
-        with suppress(OSError), Image.open(found, formats=["PNG"]) as picture:
-            return bool(picture.info.get("Software") == SOFTWARE)
-        return False
-
     if path != STANDARD_STREAM and path.suffix.lower() != ".png":
         raise UsageError(f"{path}: the picture is a PNG; give a name that ends in .png")
     if not find_spec("matplotlib"):
         raise UsageError(f"{path}: needs the plots extra: pip install 'cellpheno[plots]'")
-    return claim(path, inputs, is_ours, force=force)
+    return claim(path, inputs, is_our_export, force=force)
 
 
 def claim_curves(path: Path, inputs: Iterable[Path | None], *, force: bool) -> Output:

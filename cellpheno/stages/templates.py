@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cellpheno.errors import UsageError
-from cellpheno.stages.fit import check_anterior, evidence_of
+from cellpheno.stages.fit_input import check_anterior, evidence_of
 from cellpheno.store.fits import write_fit
 from cellpheno.store.movie import MovieFile
 from cellpheno.store.output import spool

@@ -8,8 +8,9 @@ import roifile
 import tifffile
 
 from cellpheno.store.fits import read_fit
+from cellpheno.store.models import BUNDLED
 from cellpheno.store.movie import reading_movie
-from tests.helpers import read_csv, shell
+from tests.helpers import cellpheno, read_csv, shell
 from tools.manual import generated
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -57,6 +58,16 @@ def test_adapt(staged, short, tmp_path):
     assert "after, on 1 held-out" in ran.err
     (row,) = read_csv(tmp_path / "out/results/embryos.csv")
     assert 0.55 < float(row["larger_area_share"]) < 0.64
+
+
+def test_relabel(staged, short, tmp_path):
+    movie, test = staged / "short.h5", tmp_path / "test.h5"
+    cellpheno("simulate", "--interval", 600, "--pixel-size", 0.3, "-o", test).ok()
+    given = (BUNDLED / "convnet.h5", movie, test, tmp_path, "--steps", 1)
+    before, after = shell('"$@"', EXAMPLES / "relabel.sh", *given).ok().out.splitlines()
+    assert float(before.split(b",")[-2]) < 0.05 < float(after.split(b",")[-2])
+    with reading_movie(tmp_path / "labelled.h5") as labelled:
+        assert len(labelled["truth_frames"]) == 6
 
 
 def test_screen(tmp_path):

@@ -110,6 +110,12 @@ def test_the_thesis_s_ebm_takes_both_networks_and_changes_only_where_they_differ
         changed = h5["classes"][()] != m2
     assert changed.any() and not changed[m1 == m2].any()
 
+    fitted = cellpheno("fit", out, "-o", trained / "fit.h5").ok()
+    assert "knows no spindle" in fitted.err
+    assert {row["verdict"] for row in cellpheno("measure", trained / "fit.h5").rows} == {
+        "undetermined"
+    }
+
     again = ("--model", trained / "m1.h5", "--as", "m1", "--resolution", "quarter")
     cellpheno("convnet", "apply", out, *again, "-o", trained / "again.h5").ok()
     with h5py.File(trained / "again.h5") as h5:

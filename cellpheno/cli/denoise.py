@@ -33,7 +33,7 @@ def denoise(
 
     The result replaces /frames, on the same scale. 8-bit and 16-bit frames keep their type, and
     others become float. Labels are kept; all that was derived from the old frames is dropped.
-    The later stages do as well or better on the original frames; this is for pictures to look at.
+    This is for pictures to look at: the later stages find no more events in denoised frames.
 
     Example: cellpheno extract noisy.tif | cellpheno ebm denoise --sigma 20 -o clean.h5
     """

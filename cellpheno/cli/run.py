@@ -47,7 +47,8 @@ def run(
     The folder gets embryos.csv, events.csv, objects.csv, report.html, and NAME.h5 for each movie;
     and genes.csv if the sheet names genes and controls. A movie that cannot be read gets a row
     that says so; the others go on, and the exit status is 1. A rerun does only the movies that
-    are missing, or whose file, options or models have changed.
+    are missing, or whose file, options or models have changed. To correct a movie, edit it into
+    corrected/NAME.h5 of that folder with `label --edit`, and run the batch again.
 
     Example: cellpheno run movies/*.mov --pixel-size 0.16 --interval 10 -o results
     """

@@ -96,7 +96,7 @@ def network_claims(work: Work) -> Iterator[Claim]:
     yield "M2's error is below M1's", "Yes", errors(-1), UNSEEN
     yield "Test error is close to training error", "Yes", f"Training: {errors(-2)}", "Trained on"
     spreads = [
-        np.nanstd([float(row[f"{name}_error"] or "nan") for name in classes.NAMES])
+        float(np.nanstd([float(row[f"{name}_error"] or "nan") for name in classes.NAMES]))
         for row in (curves["M1"][0], curves["M1"][-2])
     ]
     ours = "M1's standard deviation: {:.0%} after a tenth, {:.0%} at the end".format(*spreads)

@@ -12,7 +12,7 @@ from cellpheno.compute import fast_dtype
 from cellpheno.convnet.layer import Layer
 from cellpheno.convnet.network import network_of
 from cellpheno.model import Model
-from cellpheno.preprocess.contrast import as_float
+from cellpheno.preprocess.contrast import GREY, UNIT
 
 BATCH_PIXELS = {"cpu": 2**18}  # small enough for the cache; a GPU takes the default
 GPU_BATCH_PIXELS = 2**23
@@ -51,7 +51,7 @@ class Labeller:
         shape = [side * self.network.zoom for side in batch.shape[1:]]
         probs = torch.empty(len(batch), self.classes, *shape, dtype=torch.uint8, device=self.device)
         for place, values in tiles:
-            probs[..., *place] = values
+            probs[(..., *place)] = values
         return probs
 
     def tiles(self, images: Any, tile: int | None = None) -> Iterator[tuple[Box, Array]]:
@@ -72,7 +72,7 @@ class Labeller:
     @torch.inference_mode()
     def _tile(self, batch: Tensor, block: Block) -> Tensor:
         network, shape = self.network, batch.shape[-len(block.core) :]
-        images = as_float(batch.to(self.device).float()).to(self.dtype)
+        images = (batch.to(self.device).to(self.dtype) - GREY) / UNIT
         images = network.padded(images.reshape(-1, 1, *shape))
         probabilities = network.probabilities(images.contiguous(memory_format=network.layout))
         kept = probabilities[..., *zoomed(block.inner, network.zoom)]

@@ -63,7 +63,7 @@ def write_ctc(
         write_label_tiff(
             folder / f"mask{frame:0{digits}}.tif",
             [table[image]],
-            shape=(1, *image.shape),
+            shape=(1, image.shape[0], image.shape[1]),
             dtype=np.uint16,
             pixel_size_um=pixel_size_um,
             interval_s=None,

@@ -51,7 +51,7 @@ def write_label_tiff(
             dtype=dtype,
             imagej=not ome,
             ome=ome,
-            bigtiff=ome and np.prod(shape) * np.dtype(dtype).itemsize > _PLAIN_TIFF_BYTES,
+            bigtiff=ome and int(np.prod(shape)) * np.dtype(dtype).itemsize > _PLAIN_TIFF_BYTES,
             photometric="palette" if palette is not None and ome else "minisblack" if ome else None,
             colormap=palette,
             compression="zlib",

@@ -1,7 +1,5 @@
 """Contrast that depends on the embryo alone, not on the lamp, the camera or the field's size."""
 
-from typing import TYPE_CHECKING, TypeVar
-
 import cv2
 import numpy as np
 
@@ -9,13 +7,9 @@ from cellpheno.arrays import Array
 from cellpheno.morphology import smooth
 from cellpheno.preprocess.texture import MEDIAN_SIDE, granularity, shrink, yolk_level
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
-Image = TypeVar("Image", Array, "Tensor")
-
 GREY = 128  # the stored value of the local mean
 GAIN = 8  # stored levels in one unit of granularity
+UNIT = 2 * GAIN  # stored levels in one unit of a network's input
 LIGHT_UM = 3.0  # the light is the median over five such steps, which is wider than a nucleus
 LIGHT_BLUR = 0.7  # in those steps
 ROUNDING = 1e-6  # of the brightness; granularity under this is nothing but rounding error
@@ -32,9 +26,9 @@ def normalise(image: Array, scale_um: float) -> Array:
     return stored.astype(np.uint8)
 
 
-def as_float(image: Image) -> Image:
+def as_float(image: Array) -> Array:
     """A stored image about zero, with granules of about unit variance."""
-    return (image - np.float32(GREY)) / (2 * GAIN)
+    return (image.astype(np.float32) - GREY) / UNIT
 
 
 def for_display(image: Array) -> Array:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +37,7 @@ class TemplateFit:
         self.templates = load_templates(files)
         self.start = None if start is None else _start_of(start, self.templates)
         self.fitter: Fitter
+        own: dict[str, Any]
         if method == "som":
             self.fitter, own = partial(fit_som, random=np.random.default_rng(seed)), {"seed": seed}
         else:

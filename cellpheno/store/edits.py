@@ -12,7 +12,7 @@ def edits_of(movie: MovieFile) -> Edits:
 
 
 def source_shape(movie: MovieFile) -> tuple[int, int]:
-    return movie["frames"].shape[1:] if "frames" in movie else movie.grid.source_shape  # type: ignore[no-any-return]
+    return movie["frames"].shape[1:] if "frames" in movie else movie.grid.source_shape
 
 
 def frames_digest(movie: MovieFile) -> str | None:

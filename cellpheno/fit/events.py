@@ -50,8 +50,11 @@ def list_events(course: Course, names: dict[int, str]) -> list[Event]:
             if mitosis.lingers and mitosis.end < len(times_s):
                 events[-1].status = "faint_wall"
             if mitosis.regression is not None:
+                # Long after a spindle that no breakdown vouches for, it may be the pseudocleavage.
+                late = times_s[mitosis.regression] - times_s[mitosis.end - 1] > OVERDUE_S
+                doubtful = mitosis.lingers or (late and mitosis.nebd is None)
                 events.append(
-                    event("furrow_regression", cell, mitosis.regression, doubtful=mitosis.lingers)
+                    event("furrow_regression", cell, mitosis.regression, doubtful=doubtful)
                 )
     if "C1" in names.values():
         for each in events:

@@ -94,6 +94,8 @@ def find_mitoses(cell: int, areas_um2: Array, times_s: Array, life: range) -> li
         else:
             seen = times_s[nebd] - times_s[0] >= LEAST_INTACT_S
             start = nebd if seen else 0
+        if not (seen or life.start or found):  # young pronuclei pass for a spindle now and then
+            full = bool(np.median(spindle[first:stop]) >= FULL_SPINDLE_UM2)
         if full or seen:
             start += life.start
             found.append(Mitosis(cell, start, life.start + stop, start if seen else None, full))

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from cellpheno import classes, polygon
+from cellpheno.fit.mitosis import find_mitoses
 from cellpheno.fit.spline import edge_map, fit_outlines
 from cellpheno.fit.viterbi import Viterbi
 from cellpheno.labels.draw import Regions, draw_classes
@@ -70,6 +71,12 @@ def test_a_pseudocleavage_drawn_as_a_closed_wall_is_one_cell():
     (embryo,), tables = fit_classes(frames[deepest - 6 :])
     assert cells_by_frame(embryo)[:10] == [{"P0"}] * 10
     assert tables["embryos"][0]["verdict"] == "normal"
+
+
+@pytest.mark.parametrize(("spindle_um2", "count"), [([30, 50, 45, 30, 30], 0), ([90] * 5, 1)])
+def test_a_movie_starts_in_mitosis_only_if_the_spindle_stays_large(spindle_um2, count):
+    areas_um2 = np.array([[0] * 5 + [60] * 10, spindle_um2 + [0] * 10], float)
+    assert len(find_mitoses(1, areas_um2, 20.0 * np.arange(15), range(15))) == count
 
 
 def test_cells_keep_their_names_through_walls_with_gaps_or_none():

@@ -117,7 +117,7 @@ def _warp(slices: Array, to_window: Array, side: int, method: int) -> Array:
 
 
 def _relight(image: Array, by_slice: bool, fully: bool, rng: np.random.Generator) -> Array:
-    """Change the gain and level; `fully`, the curve and noise too; and each section's focus."""
+    """Change the gain and level; `fully`, the curve, blur and noise too; and each section's focus."""
     if by_slice:
         for plane in image:
             if rng.random() < 0.15:
@@ -128,5 +128,8 @@ def _relight(image: Array, by_slice: bool, fully: bool, rng: np.random.Generator
     image += rng.normal(0, 0.07)
     if fully:
         image += np.abs(image) * rng.uniform(-0.12, 0.12) + rng.normal(0, 0.12)
-        image += rng.standard_normal(image.shape, np.float32) * max(rng.uniform(-0.5, 0.3), 0)
+        if rng.random() < 0.5:  # a dimmer, softer picture, in which noise makes up the contrast
+            sigma, noise = rng.uniform(0.3, 2), rng.uniform(0.1, 0.65)
+            image = np.stack([smooth(plane, sigma) for plane in image]) * (1 - noise**2)
+            image += rng.standard_normal(image.shape, np.float32) * noise + rng.normal(0, 0.2)
     return image

@@ -38,9 +38,10 @@ class CN2(Restorer):
     """A CRF's mean-field update, μ = tanh(w * μ + gain y + b), unrolled with one shared filter."""
 
     STEPS = 4
+    PACE = 10  # of the gain and the bias against the 125 weights, whose steps add up
     reach = (STEPS * RADIUS,) * 3
     optimizer = "adam"
-    rate = 0.02
+    rate = 0.01
     half_precision = False
 
     def __init__(self, classes: int, anisotropy: float) -> None:
@@ -50,7 +51,7 @@ class CN2(Restorer):
         self.bias = nn.Parameter(torch.zeros(()))
 
     def forward(self, image: Tensor) -> Tensor:
-        return 2 * mean_field(self.filter, self.gain * image + self.bias, self.STEPS)
+        return 2 * mean_field(self.filter, self.PACE * (self.gain * image + self.bias), self.STEPS)
 
 
 class CN2Plus(CN2):

@@ -35,7 +35,7 @@ from recipe import real
 Claim = tuple[str, str, str, str]
 TRAINING_SEEDS, TEST_SEEDS, WHOLE_SEEDS = range(801, 810), range(811, 816), (821, 822)
 UNSEEN = "5 simulated movies, not trained on"
-NETWORK_STEPS, EBM_STEPS = 20_000, 1200
+NETWORK_STEPS, EBM_STEPS = 20_000, 800
 FEW_FRAMES, RELABELLING_STEPS = (10, 30, 55, 95), 500
 EXAMPLE = Path(__file__).parents[1] / "examples/relabel.sh"
 

@@ -13,7 +13,7 @@ from cellpheno.ebm.search import Search
 from cellpheno.model import Model
 
 BATCH_PIXELS = 2**22
-PAIR_BATCH_PIXELS = 2**19  # four rivals a site, at a tenth of the sites, soon outgrow the cache
+PAIR_BATCH_PIXELS = 2**17  # four rivals a site, at a tenth of the sites, soon outgrow the cache
 
 
 class Cleaner:

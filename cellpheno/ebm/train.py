@@ -22,7 +22,6 @@ from cellpheno.model import Model
 BATCH = 256
 RATE = 0.01
 PATCHES = 200_000
-C1, C2 = 20.0, 0.1
 # λ and β are tried from the gentlest on. A stronger pair must leave `WORTH` fewer specks.
 ASSOCIATIONS = (24.0, 12.0, 6.0, 3.0)
 WALL_CREDITS = (0.0, 0.5, 1.0, 2.0)
@@ -31,15 +30,16 @@ GENTLEST = {"association": 48.0, "wall_credit": 1.0}  # where every pair does ha
 TUNING_FRAMES = 60
 
 
-def margin_loss(right: Tensor, wrong: Tensor) -> Tensor:
+def margin_loss(right: Tensor, wrong: Tensor, c1: float, c2: float) -> Tensor:
     """E(right) + c1 exp(−c2 E(best wrong)), for energies (N,) and (rivals, N)."""
-    return (right + C1 * torch.exp(-C2 * wrong.amin(0))).mean()
+    return (right + c1 * torch.exp(-c2 * wrong.amin(0))).mean()
 
 
 class Training:
     """A run on frames of probabilities (class, Y, X) and their truth (Y, X)."""
 
     count = classes.COUNT
+    c1, c2 = 20.0, 0.1
 
     def __init__(
         self,
@@ -77,7 +77,7 @@ class Training:
             batch = batch.flip(3) if self.budget.steps_done % 8 < 4 else batch
             energies = constraint_energy(batch.flatten(0, 1), self.kernels, self.biases)
             right, *wrong = (energies.view(BATCH, -1) + offsets).T
-            loss = margin_loss(right, torch.stack(wrong))
+            loss = margin_loss(right, torch.stack(wrong), self.c1, self.c2)
             optimizer.zero_grad()
             torch.autograd.backward(loss)
             optimizer.param_groups[0]["lr"] = RATE * (1 - progress)

@@ -15,7 +15,7 @@ from cellpheno.ebm.train import PATCHES, Training
 from cellpheno.model import Model
 
 ROUNDS = 4
-SCALES = (0.5, 1.0, 2.0, 4.0, 8.0)  # of the table, against the constraints
+SCALES = (0.5, 2.0, 8.0)  # of the table, against the constraints
 
 
 class PairTraining(Training):
@@ -26,6 +26,7 @@ class PairTraining(Training):
     """
 
     count = classes.THESIS_COUNT
+    c1, c2 = 2000.0, 0.05  # a narrower margin leaves edges rough, and a wider one wears walls away
 
     @cached_property
     def table(self) -> Array:
@@ -72,5 +73,5 @@ class PairTraining(Training):
         return model
 
     def model(self) -> Model:
-        """The model, with the table at the scale that gets most pixels right."""
-        return min(map(self.scaled, SCALES), key=lambda model: self.score(model).error)
+        """The model, with the table at the scale that gives the best mean IoU."""
+        return max(map(self.scaled, SCALES), key=lambda model: self.score(model).mean_iou)

@@ -24,7 +24,7 @@ def test_the_price_is_bounded():
 
 
 def test_the_margin_loss_takes_the_best_wrong_answer():
-    loss = margin_loss(torch.tensor([2.0]), torch.tensor([[30.0], [10.0]]))
+    loss = margin_loss(torch.tensor([2.0]), torch.tensor([[30.0], [10.0]]), 20, 0.1)
     assert loss.item() == pytest.approx(2 + 20 * np.exp(-1))
 
 

@@ -117,7 +117,7 @@ def _warp(slices: Array, to_window: Array, side: int, method: int) -> Array:
 
 
 def _relight(image: Array, by_slice: bool, fully: bool, rng: np.random.Generator) -> Array:
-    """Change the gain and level; `fully`, the curve, blur and noise too; and each section's focus."""
+    """Change gain and level; `fully`, the curve, blur and noise too; and each section's focus."""
     if by_slice:
         for plane in image:
             if rng.random() < 0.15:

@@ -81,7 +81,8 @@ def test_gradients_in_half_precision_are_right_for_few_slices(side, slices):
 
 
 @pytest.mark.parametrize("zoom", [1, 2])
-def test_patches_keep_image_and_truth_together(tissue, zoom):
+def test_patches_keep_image_and_truth_together(tissue, zoom, monkeypatch):
+    monkeypatch.setattr("cellpheno.convnet.patches._relight", lambda image, *_: image)
     grey, _ = tissue(0, noise=0)
     source = Examples([grey - 10], [finer((grey > 128).view(np.uint8), zoom)])
     images, inside, known = Patches([source], 12, (24, 24, 24), 1.0, zoom)(np.random.default_rng(0))

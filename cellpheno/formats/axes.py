@@ -42,10 +42,10 @@ def _as_given(source: Source, given: str) -> tuple[str, str]:
         sample = image.replace("YX", "")
         if sample != "S" or "S" in stored:
             return stack, sample
-    # Colour may go unnamed, and a single frame is a movie too.
+    # Colour may go unnamed, and a single frame is a movie or a volume too.
     if stored.replace("S", "") == "YX" and not after and "S" not in before:
         sample = stored.replace("YX", "")
-        if len(before) == depth or (before == "T" and not depth):
+        if len(before) == depth or (before in ("T", "Z") and not depth):
             return before[:depth], sample
     raise DataError(
         f"{source.path}: --axes {given} does not fit its axes, {source.layout}. "

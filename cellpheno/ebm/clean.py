@@ -13,7 +13,6 @@ from cellpheno.ebm.search import Search
 from cellpheno.model import Model
 
 BATCH_PIXELS = 2**22
-PAIR_BATCH_PIXELS = 2**17  # four rivals a site, at a tenth of the sites, soon outgrow the cache
 
 
 class Cleaner:
@@ -40,7 +39,7 @@ class Cleaner:
 
         A model that has the thesis's table takes M1's and M2's labels (2, Y, X) instead.
         """
-        for batch in in_batches(frames, BATCH_PIXELS if self.table is None else PAIR_BATCH_PIXELS):
+        for batch in in_batches(frames, BATCH_PIXELS):
             yield from self.settle(torch.from_numpy(batch).to(self.device)).cpu().numpy()
 
     @torch.inference_mode()

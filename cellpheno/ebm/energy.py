@@ -15,6 +15,7 @@ CONSTRAINTS = 40
 WINDOW = 5
 REACH = WINDOW - 1  # the furthest site that shares a window with another
 PATCH = 2 * REACH + 1
+CACHED_TRIALS = 640  # each has 1,000 responses, and a CPU slows once they outgrow its cache
 
 
 def price(response: Tensor) -> Tensor:
@@ -55,11 +56,16 @@ class Increments:
 
     def of(self, patches: Tensor, new: Tensor) -> Tensor:
         """For patches (N, 9, 9), the change if each one's centre took each `new` label (N, K)."""
+        rows = len(new) if new.is_cuda else CACHED_TRIALS // (1 + new.shape[1])
+        return torch.cat(list(map(self._of, patches.split(rows), new.split(rows))))
+
+    def _of(self, patches: Tensor, new: Tensor) -> Tensor:
         forms = (patches.unfold(2, WINDOW, 1) * self.places).sum(-1)
         rows = (forms.unfold(1, WINDOW, 1) + self.first_of_row).reshape(-1, WINDOW)
         before = functional.embedding_bag(rows, self.shares, mode="sum").view(len(patches), -1)
         pairs = patches[:, REACH, REACH, None].long() * self.count + new
-        after = functional.embedding(pairs, self.change).add_(before[:, None])
+        after = self.change.index_select(0, pairs.flatten()).view(*new.shape, -1)
+        after += before[:, None]
         # The price is 1 − 1 / (1 + u²), and the ones cancel.
         kept, changed = (u.square_().add_(1).reciprocal_().sum(-1) for u in (before, after))
         return kept[:, None] - changed

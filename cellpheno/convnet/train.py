@@ -13,6 +13,7 @@ from cellpheno.compute import fast_dtype
 from cellpheno.convnet.augment import Examples
 from cellpheno.convnet.network import model_of, network_of, new_network
 from cellpheno.convnet.optimizer import OPTIMIZERS
+from cellpheno.errors import DataError
 from cellpheno.model import Model
 from cellpheno.preprocess.method import Preprocessing
 
@@ -68,6 +69,11 @@ class Training:
             with torch.autocast(self.device.type, torch.bfloat16, enabled=half):
                 outputs = self.network(images.contiguous(memory_format=self.network.layout))
             loss = self.network.loss(outputs.contiguous().float(), *targets)
+            if not loss.isfinite():
+                raise DataError(
+                    f"convnet train: the run diverged at step {self.budget.steps_done}; "
+                    "try another --seed or --optimizer"
+                )
             self.optimizer.observe(outputs, self.budget.steps_done)
             self.network.zero_grad()
             torch.autograd.backward(loss)

@@ -176,7 +176,11 @@ def _seconds_a_window(labeller: Labeller, windows: Array) -> float:
 def relabelling_claim(work: Work, movie: Path) -> Claim:
     """A U-Net learns from a few frames, and then from its own fit to the whole movie."""
     if not (masks := work.folder / "few.tif").exists():
-        tifffile.imwrite(masks, np.array(list(real.movie_truths(movie)))[list(FEW_FRAMES)])
+        tifffile.imwrite(
+            masks,
+            np.array(list(real.movie_truths(movie)))[list(FEW_FRAMES)],
+            photometric="minisblack",
+        )
     at = ("--masks", masks, "--scheme", "classes", "--at", ",".join(map(str, FEW_FRAMES)))
     frames, truth = work.public(movie)
     steps = ("--steps", RELABELLING_STEPS, "--threads", 1)

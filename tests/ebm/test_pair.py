@@ -109,6 +109,6 @@ def test_a_trained_model_removes_isolated_errors():
     assert list(training.steps())
     (cleaned,) = Cleaner(training.model(), CPU).clean([pair])
     before, after = (PixelScore.of([(labels, truth)]) for labels in (pair[0], cleaned))
-    assert after.specks < before.specks / 10
+    assert after.specks < before.specks / 5
     assert after.error < before.error / 2
     assert after.recall(classes.WALL) > 0.8

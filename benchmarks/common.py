@@ -5,7 +5,6 @@ import io
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,17 +42,19 @@ class Cost:
     megabytes: float  # the peak of the largest process
 
 
+# A child's peak starts from its parent's size, so a small process stands between.
+_MEASURED = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(["bash", "-o", "pipefail", "-c", sys.argv[1]], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def cost_of(script: str, folder: Path) -> Cost:
     """Of a shell command, from its start to its end."""
-    started = time.perf_counter()
-    command = ["bash", "-o", "pipefail", "-c", script]
-    with subprocess.Popen(
-        command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"failed: {script}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    command = [sys.executable, "-c", _MEASURED, script]
+    return Cost(*map(float, subprocess.check_output(command, cwd=folder, env=ENVIRONMENT).split()))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -23,7 +23,7 @@ BARE_TIFF = (
 BARE_VIDEO = (
     "import sys, imageio_ffmpeg as f; all(f.read_frames(sys.argv[1], 'gray', bits_per_pixel=8))"
 )
-REPEAT_UNDER_S = 6.0
+REPEAT_UNDER_S = 4.0
 
 
 def _pipe(source: str) -> str:
@@ -60,7 +60,7 @@ def movies(work: Path) -> Iterator[Case]:
 
 
 def large(work: Path) -> Iterator[Case]:
-    count, six = inputs.six_embryos(work), "six.tif --pixel-size 0.1 --interval 60"
+    count, six = inputs.six_embryos(work), f"six.tif --pixel-size {inputs.FIELD_UM} --interval 60"
     yield "`run`, six embryos in 2048²", f"cellpheno run {six} -o out", count
     yield "The pipe, the same", _pipe(six), count
     frames = inputs.simulated(work, "--pixel-size", 0.16, "--interval", 15)
@@ -122,7 +122,7 @@ def main(
         inputs.link_public(data, work)
         print_table(("Command", "Seconds", "Frames a second", "Peak MB"), rows(work))
         cases = {"117 x 600²": ("eight/0.tif", 0.1017, 20), "A still": ("still.tif", 0.255, 20)}
-        cases |= {} if quick else {"Six embryos": ("six.tif", 0.1, 60)}
+        cases |= {} if quick else {"Six embryos": ("six.tif", inputs.FIELD_UM, 60)}
         warm = {title: stage_rates(work / name, *rest) for title, (name, *rest) in cases.items()}
         print_table(
             ("In Python, frames a second", *STAGES.values()),

@@ -16,6 +16,7 @@ from cellpheno.formats.write import write_video
 from cellpheno.screen.cohort import NAMES
 from cellpheno.store.movie import reading_movie
 
+SIX_UM, FIELD_UM = 0.3, 0.15  # a pixel, as simulated and as filmed
 SCREENED, A_GENE, A_BATCH, CONTROLS = 10_000, 10, 200, 20
 
 
@@ -53,9 +54,10 @@ def in_a_field(path: Path, frames: Iterable[Array], count: int, side: int) -> No
 
 
 def six_embryos(work: Path) -> int:
-    """A field of 2048² pixels of 0.1 µm, a frame a minute. Returns its length."""
-    frames = simulated(work, "--neighbours", 5, "--pixel-size", 0.25, "--interval", 60)
-    finer = (cv2.resize(f, None, fx=2.5, fy=2.5, interpolation=cv2.INTER_CUBIC) for f in frames)
+    """A field of 2048² pixels with a frame a minute. Returns its length."""
+    frames = simulated(work, "--neighbours", 5, "--pixel-size", SIX_UM, "--interval", 60)
+    zoom = SIX_UM / FIELD_UM
+    finer = (cv2.resize(f, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC) for f in frames)
     in_a_field(work / "six.tif", finer, len(frames), 2048)
     return len(frames)
 

@@ -1,8 +1,17 @@
 """Settings for a process that is wholly ours."""
 
+import ctypes
 import gc
+import platform
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-def collect_seldom() -> None:
-    """Importing torch makes a million objects, and the collector would go through them often."""
+def tune_process() -> None:
+    # Importing torch makes a million objects, and the collector would go through them often.
     gc.set_threshold(50_000)
+    # Each batch frees and takes the same megabytes, which glibc would map afresh every time.
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**27)

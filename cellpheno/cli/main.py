@@ -29,7 +29,7 @@ from cellpheno.cli import (
 )
 from cellpheno.console import say
 from cellpheno.errors import DataError, UsageError
-from cellpheno.process import collect_seldom
+from cellpheno.process import tune_process
 
 app = typer.Typer(context_settings={"help_option_names": ["-h", "--help"]})
 GROUPS = {
@@ -97,7 +97,7 @@ def execute(arguments: list[str]) -> int:
 def main() -> None:
     # Unwinding removes any draft, which the default action of SIGTERM would leave.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    collect_seldom()
+    tune_process()
     status = execute(sys.argv[1:])
     gc.freeze()  # or the exit spends a fifth of a second on collecting torch
     sys.exit(status)

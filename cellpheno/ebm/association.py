@@ -13,7 +13,7 @@ from cellpheno.ebm.search import Choices
 from cellpheno.labels.decide import pooled
 
 SURE = 204  # in 255ths: a site that the network gives 80% or more keeps its label
-MOST_GAIN = 24.0  # the constraints ask no more of a lone site, so a dearer change is not tried
+MOST_GAIN = 12.0  # hardly one change in a thousand gains more from the constraints
 
 
 def doubts(probs: Tensor, association: float, wall_credit: float) -> Choices:

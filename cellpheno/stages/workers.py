@@ -13,7 +13,7 @@ from concurrent.futures.process import BrokenProcessPool
 
 from cellpheno import console
 from cellpheno.errors import UsageError
-from cellpheno.process import collect_seldom
+from cellpheno.process import tune_process
 from cellpheno.stages.job import Job, Outcome, work
 
 CONNECT_S = 30
@@ -49,7 +49,7 @@ def _start_worker() -> None:
     """Leave Ctrl-C and the progress bar to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     console.hide_progress()
-    collect_seldom()
+    tune_process()
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():

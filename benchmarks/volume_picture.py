@@ -18,7 +18,7 @@ def draw(work: Work, methods: list[str], filters: dict[str, str], path: Path) ->
     objects = work.exported("unet3d-watershed", "objects")
     stacks["objects"] = np.random.default_rng(0).random((objects.max() + 1, 3))[objects]
     figure = Figure((2.2 * COLUMNS, 8.5), layout="constrained")
-    above, below = np.ravel(figure.subfigures(2, height_ratios=(3, 2)))
+    above, below = figure.subfigures(2, 1, squeeze=False, height_ratios=(3, 2))[:, 0]
     panels = above.subplots(-(-len(stacks) // COLUMNS), COLUMNS).ravel()
     for axes, (name, stack) in zip(panels, stacks.items(), strict=False):
         top = None if name == "image" else 1

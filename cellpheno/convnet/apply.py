@@ -42,16 +42,16 @@ class Labeller:
 
     def probabilities(self, batch: Tensor, tile: int | None = None) -> Tensor:
         """The same for a batch, with the result left on the device."""
-        tiles = [
-            (zoomed(block.core, self.network.zoom), self._tile(batch[..., *block.outer], block))
-            for block in self._blocks(batch.shape, tile)
-        ]
+        tiles = []
+        for block in self._blocks(batch.shape, tile):
+            values = self._tile(batch[..., *block.outer], block)  # type: ignore[index]
+            tiles.append((zoomed(block.core, self.network.zoom), values))
         if len(tiles) == 1:
             return tiles[0][1]
         shape = [side * self.network.zoom for side in batch.shape[1:]]
         probs = torch.empty(len(batch), self.classes, *shape, dtype=torch.uint8, device=self.device)
         for place, values in tiles:
-            probs[(..., *place)] = values
+            probs[..., *place] = values  # type: ignore[index]
         return probs
 
     def tiles(self, images: Any, tile: int | None = None) -> Iterator[tuple[Box, Array]]:
@@ -75,5 +75,5 @@ class Labeller:
         images = (batch.to(self.device).to(self.dtype) - GREY) / UNIT
         images = network.padded(images.reshape(-1, 1, *shape))
         probabilities = network.probabilities(images.contiguous(memory_format=network.layout))
-        kept = probabilities[..., *zoomed(block.inner, network.zoom)]
+        kept = probabilities[..., *zoomed(block.inner, network.zoom)]  # type: ignore[index]
         return kept.mul_(255).add_(0.5).to(torch.uint8)

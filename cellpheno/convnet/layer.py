@@ -35,7 +35,7 @@ class Layer(nn.Module):
         super().__init__()
         conv, norm = _PARTS[len(size)]
         padding = tuple((side - 1) // 2 for side in size)
-        self.conv = conv(inputs, outputs, size, stride, padding, bias=False)
+        self.conv = conv(inputs, outputs, size, stride, padding, bias=False)  # type: ignore[arg-type]
         self.norm: nn.Module = norm(outputs)
 
     def forward(self, x: Tensor) -> Tensor:

@@ -57,7 +57,7 @@ class Increments:
     def of(self, patches: Tensor, new: Tensor) -> Tensor:
         """For patches (N, 9, 9), the change if each one's centre took each `new` label (N, K)."""
         rows = len(new) if new.is_cuda else CACHED_TRIALS // (1 + new.shape[1])
-        return torch.cat(list(map(self._of, patches.split(rows), new.split(rows))))
+        return torch.cat(list(map(self._of, torch.split(patches, rows), torch.split(new, rows))))
 
     def _of(self, patches: Tensor, new: Tensor) -> Tensor:
         forms = (patches.unfold(2, WINDOW, 1) * self.places).sum(-1)

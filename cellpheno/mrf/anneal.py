@@ -21,14 +21,14 @@ def gibbs(
     """
     radius = len(weights) // 2
     period, padded = radius + 1, functional.pad(spins, [radius] * 6)
-    spins = padded[..., *(slice(radius, radius + side) for side in spins.shape[2:])]
+    spins = padded[..., *(slice(radius, radius + side) for side in spins.shape[2:])]  # type: ignore[index]
     corners = list(product(*(range(min(period, side)) for side in spins.shape[2:])))
     for temperature, (z, y, x) in product(temperatures, corners):
         lattice = (..., *(slice(start, None, period) for start in (z, y, x)))
         total = functional.conv3d(padded[..., z:, y:, x:], weights[None, None], stride=period)
         chance = torch.rand(total.shape, generator=rng, device=total.device)
         noise = chance.logit_(1e-7).mul_(temperature / 2)
-        spins[lattice] = torch.where(total + field[lattice] >= noise, 1.0, -1.0)
+        spins[lattice] = torch.where(total + field[lattice] >= noise, 1.0, -1.0)  # type: ignore[index]
     return spins
 
 

@@ -14,7 +14,7 @@ from cellpheno.blocks import Box
 
 def offsets(side: int) -> Array:
     """The Z, Y, X steps to the later half of a voxel's neighbours."""
-    return np.array(list(np.ndindex(side, side, side)))[side**3 // 2 + 1 :] - side // 2
+    return np.array(list(np.ndindex(side, side, side)))[side**3 // 2 + 1 :] - side // 2  # type: ignore[no-any-return]
 
 
 def as_filter(half: Array) -> Array:

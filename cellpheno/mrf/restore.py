@@ -68,7 +68,7 @@ class Field:
             spins = anneal(weights, field, self.sweeps, self.rng)
         else:
             spins = mean_field(weights, field, self.sweeps, DAMPING).tanh()
-        return np.asarray(spins[0, 0, *block.inner].cpu().numpy() / 2 + 0.5)
+        return np.asarray(spins[0, 0, *block.inner].cpu().numpy() / 2 + 0.5)  # type: ignore[index]
 
     def _field(self, image: Any, box: Box) -> Array:
         smoothing = self.model.settings.get("diffusion")

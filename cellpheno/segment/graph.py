@@ -48,7 +48,8 @@ def gather(
     order of their first voxels; so the graph does not depend on the blocks.
     """
     sizes, firsts, links = [np.zeros(1, int)], [np.array([-1])], [np.zeros((2, 0), int)]
-    contacts, overlaps, total = [_summed(*np.zeros((4, 0), int))], [], 0
+    contacts, total = [_summed(*np.zeros((4, 0), int))], 0
+    overlaps: list[Array] = []
     for core in cores:
         wider = tuple(slice(max(side.start - 1, 0), side.stop) for side in core)
         block, own = Block.around(wider, cut.margin, inside.shape), Block(core, wider).inner

@@ -48,7 +48,8 @@ def link_sections(graph: Graph) -> Array:
     Pieces are in raster order, so the lower number of a pair is in the earlier section.
     """
     rows = graph.overlaps[np.argsort(-graph.overlaps[:, 2], kind="stable")]
-    best = np.intersect1d(*(np.unique(side, return_index=True)[1] for side in rows.T[:2]))
+    above, below = (np.unique(side, return_index=True)[1] for side in rows.T[:2])
+    best = np.intersect1d(above, below)
     earlier, later, shared, _ = rows[best].T
     enough = 2 * shared >= np.minimum(graph.sizes[earlier], graph.sizes[later])
     return joined(len(graph.sizes), np.stack([earlier, later])[:, enough])

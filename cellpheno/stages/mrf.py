@@ -26,7 +26,7 @@ DIFFUSED_CROPS, DIFFUSED_CROP = 12, (24, 64, 64)  # on which the diffusion is ch
 def train_field(
     labelled: Labelled, method: Method, side: int, budget: Budget, *, nonnegative: bool, seed: int
 ) -> Model:
-    learner = LEARNERS[method](labelled.sources, side, nonnegative or method == "crf", seed)
+    learner = LEARNERS[method](labelled.sources, side, nonnegative or method == "crf", seed)  # type: ignore[abstract]
     budget.resume(0, 0)
     for _ in shown_losses(learner.steps(budget), budget, "mrf train"):
         pass

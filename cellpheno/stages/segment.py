@@ -32,7 +32,7 @@ def segment(volume: MovieFile, settings: Settings, sections: bool | None) -> Non
             f"{volume.name}: its voxels are {anisotropy:g} times as deep as wide, so slices are "
             "segmented apart and then linked; --no-sections segments it as one"
         )
-    settings, seen = replace(settings, sections=sections), set()
+    settings, seen = replace(settings, sections=bool(sections)), set()
     objects = volume.new_volume("objects", volume["frames"].shape, np.uint32)
     with scratch_volume(restored.shape) as scratch:
         found = find_objects(restored, scratch, settings, anisotropy, restored.zoom)

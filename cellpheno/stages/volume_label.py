@@ -37,7 +37,7 @@ def label_volume(volume: MovieFile, masks: Masks, *, instances: bool) -> None:
     for z, values in counted(slices, "label"):
         truth[z] = values
         labelled.append(z)
-        inside += np.count_nonzero(values)
+        inside += int(np.count_nonzero(values))
     share = inside / (len(labelled) * shape[1] * shape[2])
     if not instances and not 0.25 < share < 0.99:
         remedy = "0 must be the boundary" if share < 0.5 else "for ids, give --scheme instances"

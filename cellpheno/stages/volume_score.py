@@ -29,10 +29,10 @@ def score_volume(result: MovieFile, truth: MovieFile) -> Iterator[Figure]:
     wrong = out = count = 0
     for z in slices:
         labelled = (true := known[z]) != UNLABELLED
-        wrong += np.count_nonzero(labelled & (true != restored.source_slice(z)))
-        out += np.count_nonzero(labelled & (true != IN))
-        count += np.count_nonzero(labelled)
-    yield Figure("voxel_error", "in_out", wrong / count, int(count))
+        wrong += int(np.count_nonzero(labelled & (true != restored.source_slice(z))))
+        out += int(np.count_nonzero(labelled & (true != IN)))
+        count += int(np.count_nonzero(labelled))
+    yield Figure("voxel_error", "in_out", wrong / count, count)
     yield Figure("voxel_error_always_in", "in_out", out / count, int(count))
     if "objects" in result:
         yield from _objects(result, truth, slices)

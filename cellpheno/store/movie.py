@@ -197,7 +197,7 @@ class MovieFile:
 def _deflated(chunk: Array) -> bytes | bytearray:
     from imagecodecs import zlibng_encode
 
-    return zlibng_encode(chunk, level=1)
+    return zlibng_encode(chunk.tobytes(), level=1)
 
 
 def outdated_by(name: str, movie: MovieFile) -> list[str]:

@@ -18,7 +18,7 @@ demo/%.h5: $(READY)
 	$(BIN)/cellpheno simulate --scenario $* --severity 0.5 --seed 3 --pixel-size 0.25 -o $@
 
 test: $(READY)
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

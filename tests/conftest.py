@@ -10,6 +10,10 @@ from tests.helpers import cellpheno
 # Examples and pipes call the command by name; and the tests themselves run two at a time.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ["OMP_WAIT_POLICY"] = "passive"
+# Where there is no core to spare, the libraries' threads would only wait for each other.
+if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+    allowed = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, allowed[int(worker[2:]) % 2 :: 2] or allowed)
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",

@@ -9,6 +9,7 @@ MEMBRANE: Final = 3
 NUCLEUS: Final = 4
 SPINDLE: Final = 5
 UNLABELLED: Final = 255
+HALF: Final = 128  # a probability of one half, in the 255ths that /probs holds
 
 NAMES: Final = ("outside", "wall", "cytoplasm", "membrane", "nucleus", "spindle")
 COUNT: Final = len(NAMES)

@@ -1,4 +1,4 @@
-"""`cellpheno convnet train` and `cellpheno convnet apply`."""
+"""`cellpheno convnet apply`, `train` and `maps`."""
 
 import re
 from pathlib import Path
@@ -139,9 +139,7 @@ def train(
         start.settings["optimizer"] = optimizer
     sets = {"training": examples, "test": examples_for(start, test) if test else []}
     watcher = Curves(sets if curves else {})
-    budget = Budget(
-        minutes or (None if steps else ADAPTING_MINUTES if init else DEFAULT_MINUTES), steps
-    )
+    budget = Budget.asked(minutes, steps, Budget(ADAPTING_MINUTES if init else DEFAULT_MINUTES))
     train_convnet(
         examples,
         start,

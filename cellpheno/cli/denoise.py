@@ -79,5 +79,5 @@ def train_denoiser(
     for path in paths:
         with reading_movie(path, EITHER) as movie:
             images += training_images(movie["frames"], training.SMALLEST_SIDE)
-    budget = Budget(minutes, steps or (None if minutes else training.DEFAULT_STEPS))
+    budget = Budget.asked(minutes, steps, Budget(steps=training.DEFAULT_STEPS))
     stage.train_denoiser(images, arch, budget, where, claimed, seed, inputs=paths)

@@ -85,7 +85,7 @@ def train(
     for path in paths:
         with reading_settled(path) as movie:
             examples += (labelled_pairs if arch == "ning" else labelled_probs)(movie)
-    budget = Budget(minutes, steps or (None if minutes else DEFAULT_STEPS))
+    budget = Budget.asked(minutes, steps, Budget(steps=DEFAULT_STEPS))
     train_ebm(examples, budget, where, claimed, seed, pair=arch == "ning", inputs=paths)
 
 

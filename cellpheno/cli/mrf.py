@@ -96,7 +96,7 @@ def train(
     if method in BASELINES:
         model = train_baseline(labelled, method, seed)
     else:
-        budget = Budget(minutes, steps or (None if minutes else STEPS))
+        budget = Budget.asked(minutes, steps, Budget(steps=STEPS))
         model = train_field(
             labelled, method, size or SIDE, budget, nonnegative=nonnegative, seed=seed
         )

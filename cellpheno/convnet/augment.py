@@ -30,13 +30,18 @@ class Examples:
         return sum(each, np.zeros(classes.COUNT))
 
 
+def draw_sources(sources: Sequence[Examples], count: int, rng: np.random.Generator) -> Array:
+    """Indices of sources, by their weights."""
+    weights = np.array([source.weight for source in sources])
+    return rng.choice(len(sources), count, p=weights / weights.sum())
+
+
 def draw_batch(
     sources: Sequence[Examples], size: int, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """Float images (N, 1, Y, X) and their classes (N, Y, X)."""
-    weights = np.array([source.weight for source in sources])
     images, truths = [], []
-    for index in rng.choice(len(sources), size, p=weights / weights.sum()):
+    for index in draw_sources(sources, size, rng):
         frame = int(rng.integers(len(sources[index].images)))
         image, truth = _warp(
             as_float(sources[index].images[frame]), sources[index].truths[frame], rng

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from cellpheno.arrays import Array
+from cellpheno.budget import pace
 from cellpheno.convnet.levenberg import DiagonalLevenbergMarquardt
 
 WARM_UP = 0.02  # of the run
@@ -25,7 +26,7 @@ class Optimizer:
 
     def step(self, progress: float) -> None:
         """Follow the gradient at the rate for this part of the run, from 0 to 1."""
-        rate = self.peak_rate * min(0.05 + progress / WARM_UP, 1, (1 - progress) / COOL_DOWN)
+        rate = self.peak_rate * pace(progress, WARM_UP, COOL_DOWN)
         for part in self.parts.values():
             part.param_groups[0]["lr"] = rate
             part.step()

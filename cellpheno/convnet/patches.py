@@ -8,7 +8,7 @@ import numpy as np
 
 from cellpheno import classes
 from cellpheno.arrays import Array
-from cellpheno.convnet.augment import Examples
+from cellpheno.convnet.augment import Examples, draw_sources
 from cellpheno.labels.inout import CUBIC, IN, SECTIONS
 from cellpheno.morphology import smooth
 from cellpheno.preprocess.contrast import as_float
@@ -39,8 +39,7 @@ class Patches:
         self.warped = min(1 - voxels * (48 if self.cubic else 16) / ENOUGH_VIEWS, MOST_WARPED)
 
     def __call__(self, rng: np.random.Generator) -> tuple[Array, ...]:
-        weights = np.array([source.weight for source in self.sources])
-        chosen = rng.choice(len(weights), self.count, p=weights / weights.sum())
+        chosen = draw_sources(self.sources, self.count, rng)
         drawn = zip(*(self._patch(index, rng) for index in chosen), strict=True)
         return tuple(np.stack(arrays)[:, None] for arrays in drawn)
 

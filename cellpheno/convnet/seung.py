@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from cellpheno.convnet.layer import Conv3d
 from cellpheno.convnet.restorer import Restorer, shuffle
-from cellpheno.mrf.mean_field import mean_field
+from cellpheno.mean_field import mean_field
 
 SIDE = 5  # of every filter
 RADIUS = SIDE // 2

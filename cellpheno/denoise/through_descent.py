@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from cellpheno.arrays import Array
-from cellpheno.budget import Budget
+from cellpheno.budget import Budget, pace
 from cellpheno.denoise.patches import cut
 from cellpheno.denoise.pooled import Pooled
 from cellpheno.model import Model
@@ -52,9 +52,8 @@ class Training:
             optimizer.zero_grad()
             torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(self.energy.parameters(), 1.0)
-            pace = min(0.05 + progress / WARM_UP, 1, (1 - progress) / COOL_DOWN)
             for group in optimizer.param_groups:
-                group["lr"] = pace * group["peak"]
+                group["lr"] = pace(progress, WARM_UP, COOL_DOWN) * group["peak"]
             optimizer.step()
             self.budget.steps_done += 1
             yield loss.item()

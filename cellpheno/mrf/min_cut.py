@@ -9,8 +9,8 @@ import torch
 from cellpheno.arrays import Array
 from cellpheno.blocks import Block, Box
 from cellpheno.errors import ContentError
+from cellpheno.mean_field import coupled
 from cellpheno.mrf.field import pairs
-from cellpheno.mrf.mean_field import coupled
 
 MOST_EDGES = 50_000_000  # about 3 GB
 FIRST_MARGIN = 8

@@ -9,10 +9,10 @@ import torch
 from cellpheno.arrays import Array
 from cellpheno.blocks import Block, Box, blocks
 from cellpheno.errors import ContentError
+from cellpheno.mean_field import mean_field
 from cellpheno.model import Model
 from cellpheno.mrf.anneal import anneal
 from cellpheno.mrf.baselines import diffuse
-from cellpheno.mrf.mean_field import mean_field
 from cellpheno.mrf.methods import SWEEPS, Inference
 from cellpheno.mrf.min_cut import min_cut_within
 

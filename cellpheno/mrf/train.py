@@ -9,13 +9,13 @@ from scipy import ndimage
 
 from cellpheno.arrays import Array
 from cellpheno.budget import Budget
-from cellpheno.convnet.augment import Examples
+from cellpheno.convnet.augment import Examples, draw_sources
 from cellpheno.convnet.patches import labelled_places
 from cellpheno.labels.inout import IN, OUT
+from cellpheno.mean_field import coupled
 from cellpheno.mrf.anneal import gibbs
 from cellpheno.mrf.baselines import LEVELS, histograms, polarity
 from cellpheno.mrf.field import as_filter, offsets, products
-from cellpheno.mrf.mean_field import coupled
 from cellpheno.mrf.min_cut import min_cut
 from cellpheno.preprocess.contrast import GAIN
 
@@ -28,9 +28,8 @@ def crops(
     """Boxes of image and truth, all of one shape, about labelled voxels."""
     sides = np.min([shape, *(source.images[0].shape for source in sources)], 0)
     places = [labelled_places(source.truths[0]) for source in sources]
-    weights = np.array([source.weight for source in sources])
     while True:
-        index = rng.choice(len(sources), p=weights / weights.sum())
+        (index,) = draw_sources(sources, 1, rng)
         image, truth = sources[index].images[0], sources[index].truths[0]
         corner = np.clip(rng.choice(places[index]) - sides // 2, 0, image.shape - sides)
         box = tuple(map(slice, corner, corner + sides))

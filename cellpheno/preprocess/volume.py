@@ -12,6 +12,7 @@ TAIL = 0.5  # percent
 MOST_ANISOTROPY = 16.0  # beyond this, the networks treat all volumes alike
 UNRELATED = 0.1  # slices less alike than this share of adjacent voxels' likeness say no more
 SAMPLED_SIDE = 512
+ALIKE = 2.0  # voxels that differ by more than this factor need a model of their own
 
 
 def standardise(slices: Stack) -> Iterator[Array]:

@@ -7,11 +7,12 @@ import torch
 
 from cellpheno.arrays import Array, each_frame, spread
 from cellpheno.budget import Budget
-from cellpheno.console import counted, say, shown_losses
+from cellpheno.console import counted, say
 from cellpheno.denoise import contrastive, through_descent
 from cellpheno.denoise.apply import Denoiser, result_type
 from cellpheno.denoise.noise import estimate_sigma
 from cellpheno.model import Model
+from cellpheno.stages.train_loop import spend
 from cellpheno.store.models import BUNDLED, read_model, write_model
 from cellpheno.store.movie import MovieFile, outdated_by
 from cellpheno.store.output import Output
@@ -65,9 +66,7 @@ def train_denoiser(
     **details: Any,
 ) -> None:
     training = TRAININGS[arch](images, budget, device, seed)
-    budget.resume(0, 0)
-    for _ in shown_losses(training.steps(), budget, "ebm train-denoiser"):
-        pass
+    spend(budget, training.steps(), "ebm train-denoiser")
     model = training.model()
     if "acceptance" in model.settings:
         say(f"Hybrid Monte Carlo accepted {model.settings['acceptance']:.1%} of its moves")

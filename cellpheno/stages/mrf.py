@@ -7,17 +7,18 @@ import numpy as np
 
 from cellpheno.arrays import Array
 from cellpheno.budget import Budget
-from cellpheno.console import counted, shown_losses
+from cellpheno.classes import HALF
+from cellpheno.console import counted
 from cellpheno.labels.inout import TARGET
 from cellpheno.model import Model
 from cellpheno.mrf import baselines
 from cellpheno.mrf.methods import Method
 from cellpheno.mrf.restore import Field
 from cellpheno.mrf.train import Boltzmann, Contrastive, Pseudolikelihood, crops
+from cellpheno.stages.train_loop import spend
 from cellpheno.stages.volume_infer import prepare
 from cellpheno.stages.volume_train import Labelled
 from cellpheno.store.movie import MovieFile
-from cellpheno.store.volume import HALF
 
 LEARNERS = {"pseudolikelihood": Pseudolikelihood, "boltzmann": Boltzmann, "crf": Contrastive}
 DIFFUSED_CROPS, DIFFUSED_CROP = 12, (24, 64, 64)  # on which the diffusion is chosen
@@ -27,9 +28,7 @@ def train_field(
     labelled: Labelled, method: Method, side: int, budget: Budget, *, nonnegative: bool, seed: int
 ) -> Model:
     learner = LEARNERS[method](labelled.sources, side, nonnegative or method == "crf", seed)  # type: ignore[abstract]
-    budget.resume(0, 0)
-    for _ in shown_losses(learner.steps(budget), budget, "mrf train"):
-        pass
+    spend(budget, learner.steps(budget), "mrf train")
     return _model(
         labelled, method, learner.filter, learner.field, seed=seed, steps=budget.steps_done
     )

@@ -6,13 +6,13 @@ import torch
 
 from cellpheno.arrays import Array
 from cellpheno.budget import Budget
-from cellpheno.console import shown_losses
 from cellpheno.ebm.train import Training
 from cellpheno.ebm.train_pair import PairTraining
 from cellpheno.errors import ContentError
 from cellpheno.labels.decide import with_all_classes
 from cellpheno.labels.targets import from_target, in_thesis_classes
 from cellpheno.stages.clean import label_pairs
+from cellpheno.stages.train_loop import spend
 from cellpheno.store.container import blaming
 from cellpheno.store.models import write_model
 from cellpheno.store.movie import MovieFile
@@ -31,9 +31,7 @@ def train_ebm(
 ) -> None:
     with blaming("the training files"):
         training = (PairTraining if pair else Training)(examples, budget, device, seed)
-    budget.resume(0, 0)
-    for _ in shown_losses(training.steps(), budget, "ebm train"):
-        pass
+    spend(budget, training.steps(), "ebm train")
     write_model(output, training.model(), device=device, **details)
 
 

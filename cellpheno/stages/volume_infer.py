@@ -6,8 +6,8 @@ from cellpheno.console import counted, say
 from cellpheno.convnet.apply import Labeller
 from cellpheno.labels.inout import TARGET
 from cellpheno.model import Model
+from cellpheno.preprocess.volume import ALIKE
 from cellpheno.stages.preprocess import preprocess_volume
-from cellpheno.stages.volume_train import ALIKE
 from cellpheno.store.movie import MovieFile
 from cellpheno.store.volume import anisotropy_of
 

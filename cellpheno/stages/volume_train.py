@@ -15,14 +15,13 @@ from cellpheno.convnet.train import adapting, new_model
 from cellpheno.errors import ContentError, UsageError
 from cellpheno.labels.inout import IN, OUT, TARGET, finer, from_instances
 from cellpheno.model import Model
-from cellpheno.preprocess.volume import standardise
+from cellpheno.preprocess.volume import ALIKE, standardise
 from cellpheno.stages.preprocess import find_anisotropy
 from cellpheno.store.container import name_of
 from cellpheno.store.movie import VOLUME, MovieFile, reading_movie
 
 CONTEXT = 24  # unlabelled slices that are kept on either side of the labelled ones
 MOST_VOXELS = 2**31  # of truth in a file, all of which is held in memory
-ALIKE = 2.0  # voxels that differ by more than this factor need a model of their own
 
 
 @dataclass

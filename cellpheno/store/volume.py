@@ -7,11 +7,10 @@ import numpy as np
 
 from cellpheno.arrays import Array
 from cellpheno.blocks import Box
+from cellpheno.classes import HALF
 from cellpheno.errors import ContentError
 from cellpheno.labels.inout import IN
 from cellpheno.store.movie import MovieFile
-
-HALF = 128  # of 255: from here up, a voxel is in
 
 
 @dataclass(frozen=True)

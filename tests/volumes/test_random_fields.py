@@ -8,11 +8,11 @@ from scipy import ndimage
 
 from cellpheno.budget import Budget
 from cellpheno.convnet.augment import Examples
+from cellpheno.mean_field import coupled
 from cellpheno.model import Model
 from cellpheno.mrf.anneal import anneal, gibbs
 from cellpheno.mrf.baselines import best_threshold, diffuse
 from cellpheno.mrf.field import as_filter, offsets
-from cellpheno.mrf.mean_field import coupled
 from cellpheno.mrf.min_cut import min_cut
 from cellpheno.mrf.restore import Field
 from cellpheno.mrf.train import Boltzmann, Pseudolikelihood

@@ -1,4 +1,4 @@
-"""Mean-field inference, which CN2 also trains through."""
+"""Mean-field inference in a binary random field. `mrf` infers by it, and CN2 trains through it."""
 
 import torch
 from torch import Tensor

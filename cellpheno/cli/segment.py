@@ -43,7 +43,12 @@ def segment(
         typer.Option(help="Segment slices apart, then link them. The default for thick slices."),
     ] = None,
     block: Annotated[
-        int, typer.Option(min=8, max=1024, help="Voxels a side in memory. It changes no result.")
+        int,
+        typer.Option(
+            min=8,
+            max=1024,
+            help="Hold about its cube in voxels. It changes no result.",
+        ),
     ] = Settings.block,
     device: o.Device = "cpu",
     threads: o.Threads = None,

@@ -1,5 +1,6 @@
 """A whole volume's pieces and their contacts, gathered from its blocks."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from cellpheno.arrays import Array
 from cellpheno.blocks import Block, Box
 from cellpheno.segment.pieces import Basins, Components, joined
+from cellpheno.segment.runs import runs
 
 NOWHERE = np.iinfo(np.int64).max
 
@@ -55,17 +57,21 @@ def gather(
         block, own = Block.around(wider, cut.margin, inside.shape), Block(core, wider).inner
         values = inside[block.outer]
         local, count = cut(values, block.inner)
-        labels = np.where(local > 0, local + np.int64(total), 0)
-        scratch[core] = labels[own]
+        numbers = np.arange(total, total + count + 1)
+        numbers[0] = 0
+        scratch[core] = numbers.astype(np.uint32).take(local[own])
         for axis in range(3):
             both = (*own[:axis], slice(None), *own[axis + 1 :])
-            found = _touching(labels[both], values[block.inner][both], axis)
+            found = _touching(local[both], values[block.inner][both], axis)
+            found[:, :2] += total
             (overlaps if axis == 0 and cut.sections else contacts).append(found)
             if start := core[axis].start:
                 face = scratch[*wider[:axis], start - 1, *wider[axis + 1 :]]
-                links.append(_summed(face.ravel(), labels.take(0, axis).ravel(), 1, 0)[:, :2].T)
-        sizes.append(np.bincount(local[own].ravel(), minlength=count + 1)[1:])
-        firsts.append(_first_voxels(local[own], count, core, inside.shape))
+                here = numbers[local.take(0, axis)]
+                links.append(_summed(face.ravel(), here.ravel(), 1, 0)[:, :2].T)
+        size, first = _extents(local[own], count, core, inside.shape)
+        sizes.append(size)
+        firsts.append(first)
         total += count
     groups = joined(total + 1, np.concatenate(links, 1))
     first = np.full(groups.max() + 1, NOWHERE)
@@ -75,19 +81,32 @@ def gather(
     return numbers, graph.grouped(numbers)
 
 
-def _first_voxels(labels: Array, count: int, core: Box, shape: tuple[int, ...]) -> Array:
-    """Where each piece of a core begins, counted through the whole volume."""
-    places = np.ravel_multi_index(np.ogrid[core], shape)
+def _extents(labels: Array, count: int, core: Box, shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """The voxels of each piece of a core, and where it begins, counted through the whole volume."""
+    starts, lengths, pieces = runs(labels)
     first = np.full(count + 1, NOWHERE)
-    np.minimum.at(first, labels.ravel(), places.ravel())
-    return first[1:]
+    np.minimum.at(first, pieces, starts)
+    within = np.unravel_index(first[first != NOWHERE], labels.shape)
+    places = [each + side.start for each, side in zip(within, core, strict=True)]
+    first[first != NOWHERE] = np.ravel_multi_index(places, shape)
+    return np.bincount(pieces, lengths, count + 1)[1:].astype(np.int64), first[1:]
 
 
 def _touching(labels: Array, inside: Array, axis: int) -> Array:
+    """Rows as in `Graph.contacts`, of the faces across one axis."""
+    labels, inside = np.ascontiguousarray(labels), np.ascontiguousarray(inside)
     before, after = ((*[slice(None)] * axis, side) for side in (slice(-1), slice(1, None)))
-    differ = labels[before] != labels[after]
-    lesser = np.minimum(inside[before], inside[after])[differ]
-    return _summed(labels[before][differ], labels[after][differ], 1, lesser)
+    differ = np.zeros(labels.shape, bool)
+    differ[before] = labels[before] != labels[after]
+    one = np.flatnonzero(differ)
+    other = one + math.prod(labels.shape[axis + 1 :])
+    lesser = np.minimum(inside.take(one), inside.take(other))
+    # There are millions of faces, and one number a face sorts many times as fast as rows do.
+    base = int(labels.max()) + 1
+    keys = np.ravel_multi_index((labels.take(one), labels.take(other), lesser), (base, base, 256))
+    keys.sort()
+    starts, faces, pairs = runs(keys >> 8)
+    return _summed(pairs // base, pairs % base, faces, np.add.reduceat(keys & 255, starts))
 
 
 def _summed(one: Array, other: Array, faces: Array | int, sums: Array | int) -> Array:

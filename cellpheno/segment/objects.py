@@ -24,7 +24,8 @@ def find_objects(
     graph of the pieces are in memory, and the result is the same for any size of block.
     """
     side, shape = max(settings.block // zoom, 1), [length // zoom for length in inside.shape]
-    cores = [block.core for block in blocks(shape, [side] * 3, [0] * 3)]
+    size = (max(side // 4, 1), 2 * side, 2 * side)  # flat, since a file is read by slices
+    cores = [block.core for block in blocks(shape, size, [0] * 3)]
     least, smallest = 255 * settings.threshold, settings.min_size * zoom ** (3 - settings.sections)
     cut: Basins | Components = Components(least, settings.sections)
     if settings.method == "watershed":
@@ -44,7 +45,7 @@ def find_objects(
 
     for core in cores:
         fine = zoomed(core, zoom)
-        labels = objects[scratch[fine]]
+        labels = objects.take(scratch[fine])
         if zoom > 1:  # a voxel goes to the object of its surest part
             surest = parts(inside[fine] * (labels > 0), zoom).argmax(0)
             labels = np.take_along_axis(parts(labels, zoom), surest[None], 0)[0]

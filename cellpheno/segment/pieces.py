@@ -11,6 +11,8 @@ from cellpheno.arrays import Array
 from cellpheno.blocks import Box
 
 SIGMAS = 2.5  # how far the smoothing reaches
+STEPS = np.vstack([[0, 0, 0], np.eye(3, dtype=int), -np.eye(3, dtype=int)])  # in Z, Y and X
+_LAST = {1: slice(-1, None), -1: slice(1), 0: slice(None)}  # where such a step leaves an axis
 
 
 @dataclass(frozen=True)
@@ -45,24 +47,50 @@ class Basins:
 
     def __call__(self, inside: Array, box: Box) -> tuple[Array, int]:
         height = ndimage.gaussian_filter(inside, self.sigma, output=np.float32, truncate=SIGMAS)
-        nodes, seeds = _labelled(height[box] >= self.least, self.sections)
-        # The voxel's own value puts the divide on the membrane, not beside it.
-        height = np.pad(height + inside, 1, constant_values=-1)
-        free = np.nonzero(nodes == 0)
-        count = seeds + len(free[0])
-        nodes[free] = np.arange(seeds + 1, count + 1)
+        labels, seeds = _labelled(height[box] >= self.least, self.sections)
+        height += inside  # the voxel's own value puts the divide on the membrane, not beside it
+        free = labels == 0
+        way = _uphill(height, box, range(self.sections, 3))
+        way *= free
+        summits = _summits(way)
+        peaks = np.flatnonzero(free.ravel() & (summits == np.arange(len(summits))))
+        labels.flat[peaks] = np.arange(seeds + 1, seeds + len(peaks) + 1)
+        return labels.take(summits).reshape(labels.shape), seeds + len(peaks)
 
-        steps = np.concatenate([np.eye(3, dtype=int)[self.sections :]] * 2)
-        steps[len(steps) // 2 :] *= -1
-        at = np.ravel_multi_index(
-            [f + s.start + 1 for f, s in zip(free, box, strict=True)], height.shape
-        )
-        around = [height.take(at + step) for step in steps @ height.strides // height.itemsize]
-        uphill = np.stack(free) + steps[np.argmax(around, 0)].T + 1
-        # A step out of the box ends at node 0, and is left to the block that holds both its ends.
-        targets = np.pad(nodes, 1)[tuple(uphill)]
-        groups = joined(count + 1, np.stack([nodes[free], targets])[:, targets > 0])
-        return groups[nodes], int(groups.max())
+
+def _uphill(height: Array, box: Box, axes: range) -> Array:
+    """For each voxel of a box, which of `STEPS` leads to its highest neighbour; the first, if tied.
+
+    A step out of the box is left to the block that holds both its ends, and is none here.
+    """
+    height = np.pad(height, 1, constant_values=-1)
+    shape = [side.stop - side.start for side in box]
+    way, highest = np.zeros(shape, np.uint8), np.full(shape, -1, np.float32)
+    taken = [index for index, step in enumerate(STEPS) if step[axes].any()]
+    for index in taken:
+        moved = zip(box, STEPS[index] + 1, strict=True)
+        beside = height[tuple(slice(side.start + d, side.stop + d) for side, d in moved)]
+        np.maximum(way, (beside > highest) * np.uint8(index), out=way)
+        np.maximum(highest, beside, out=highest)
+    for index in taken:
+        face = way[tuple(_LAST[d] for d in STEPS[index])]
+        face[face == index] = 0
+    return way
+
+
+def _summits(way: Array) -> Array:
+    """The flat index at which each voxel's climb ends.
+
+    A peak and its highest neighbour may lead to each other, and the first of them is the end.
+    """
+    ends = (STEPS @ way.strides).take(way.ravel())
+    places = np.arange(len(ends))
+    ends += places
+    further = ends.take(ends)
+    np.minimum(ends, places, out=ends, where=further == places)
+    while not np.array_equal(further := ends.take(ends), ends):  # each round goes twice as far
+        ends = further
+    return ends
 
 
 def joined(count: int, pairs: Array) -> Array:

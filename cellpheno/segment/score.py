@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cellpheno.arrays import Array
+from cellpheno.segment.runs import runs
 
 
 @dataclass
@@ -22,13 +23,14 @@ class Overlaps:
 
     def add(self, true: Array, found: Array) -> None:
         """Another slice of both, with numbers that fit in 32 bits."""
-        keys = (true.astype(np.uint64) << 32 | found.astype(np.uint64))[true != 0]
+        _, lengths, keys = runs(true.astype(np.uint64) << 32 | found.astype(np.uint64))
+        keys, which = np.unique(keys, return_inverse=True)
+        counts = np.bincount(which, lengths).astype(int)
         base = self.slices << 32 if self.by_slice else 0
-        for key, count in zip(
-            *(a.tolist() for a in np.unique(keys, return_counts=True)), strict=True
-        ):
+        for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
             one, other = divmod(key, 2**32)
-            self.shared[base + one, other and base + other] += count
+            if one:
+                self.shared[base + one, other and base + other] += count
         self.slices += 1
 
     @property

@@ -16,4 +16,4 @@ class Settings:
     smoothing: float = 1.5
     min_size: int = 50
     sections: bool = False  # whether slices are segmented apart, and then linked
-    block: int = 192
+    block: int = 128  # the side of a cube of as many voxels as are in memory

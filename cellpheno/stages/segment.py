@@ -10,18 +10,22 @@ import numpy as np
 from cellpheno.console import counted, say
 from cellpheno.labels.inout import SECTIONS
 from cellpheno.segment.objects import find_objects
+from cellpheno.segment.runs import runs
 from cellpheno.segment.settings import Settings
 from cellpheno.store.container import set_attributes
 from cellpheno.store.movie import MovieFile
 from cellpheno.store.output import spool
 from cellpheno.store.volume import Restored, anisotropy_of
 
+SCRATCH_CHUNK = (8, 64, 256)  # divides the default block
+
 
 @contextmanager
 def scratch_volume(shape: tuple[int, ...]) -> Iterator[h5py.Dataset]:
     """Room for a number a voxel, in TMPDIR."""
     with spool() as file, h5py.File(file, "w") as h5:
-        yield h5.create_dataset("labels", shape, np.uint32, chunks=tuple(min(n, 64) for n in shape))
+        chunks = tuple(map(min, shape, SCRATCH_CHUNK))
+        yield h5.create_dataset("labels", shape, np.uint32, chunks=chunks)
 
 
 def segment(volume: MovieFile, settings: Settings, sections: bool | None) -> None:
@@ -38,6 +42,6 @@ def segment(volume: MovieFile, settings: Settings, sections: bool | None) -> Non
         found = find_objects(restored, scratch, settings, anisotropy, restored.zoom)
         for place, labels in counted(found, "segment"):
             objects[place] = labels
-            seen.update(np.unique(labels).tolist())
+            seen.update(np.unique(runs(labels)[2]).tolist())
     set_attributes(objects, count=len(seen - {0}), last_label=max(seen))
     volume.record("segment", **asdict(settings))

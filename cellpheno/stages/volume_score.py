@@ -1,7 +1,7 @@
 """A volume's restoration and objects against truth."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -33,27 +33,23 @@ def score_volume(result: MovieFile, truth: MovieFile) -> Iterator[Figure]:
         out += int(np.count_nonzero(labelled & (true != IN)))
         count += int(np.count_nonzero(labelled))
     yield Figure("voxel_error", "in_out", wrong / count, count)
-    yield Figure("voxel_error_always_in", "in_out", out / count, int(count))
+    yield Figure("voxel_error_always_in", "in_out", out / count, count)
     if "objects" in result:
         yield from _objects(result, truth, slices)
 
 
 def _objects(result: MovieFile, truth: MovieFile, slices: list[int]) -> Iterator[Figure]:
-    overlaps = {"volume": Overlaps(), "slices": Overlaps(by_slice=True)}
-    given = truth.h5.get("truth_objects")
-    for z in slices:
-        true = truth["truth"][z] == IN if given is None else given[z]
-        overlaps["slices"].add(
-            *(label(ids, connectivity=1) for ids in (true, result["objects"][z]))
-        )
+    objects, given = result["objects"], "truth_objects" in truth
     # In and out alone say what joins across slices only if those are thin, and all labelled.
     unbroken = slices[-1] - slices[0] + 1 == len(slices) > 1
-    if given is not None or (unbroken and find_anisotropy(truth) < CUBIC):
-        with _true_objects(truth) as objects:
-            for z in slices:
-                overlaps["volume"].add(objects[z], result["objects"][z])
-    else:
-        del overlaps["volume"]
+    joins = given or (unbroken and find_anisotropy(truth) < CUBIC)
+    overlaps = ({"volume": Overlaps()} if joins else {}) | {"slices": Overlaps(by_slice=True)}
+    with _true_objects(truth) if joins else nullcontext(truth["truth"]) as known:
+        for z in slices:
+            true, found = known[z] if joins else known[z] == IN, objects[z]
+            overlaps["slices"].add(*(label(ids, connectivity=1) for ids in (true, found)))
+            if joins:
+                overlaps["volume"].add(true, found)
     for name, each in overlaps.items():
         split, merge = each.variation_of_information
         yield Figure("adapted_rand_error", name, each.adapted_rand_error, each.voxels)

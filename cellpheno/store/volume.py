@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from cellpheno.arrays import Array
-from cellpheno.blocks import Box
+from cellpheno.blocks import Box, zoomed
 from cellpheno.classes import HALF
 from cellpheno.errors import ContentError
-from cellpheno.labels.inout import IN
+from cellpheno.labels.inout import IN, parts
 from cellpheno.store.movie import MovieFile
 
 
@@ -44,10 +44,8 @@ class Restored:
 
     def source_slice(self, z: int) -> Array:
         """Classes in the source's grid. A voxel is out if any part of it is."""
-        zoom = self.zoom
-        fine = self[(slice(z * zoom, (z + 1) * zoom),)].min(0)
-        least = fine.reshape(len(fine) // zoom, zoom, -1, zoom).min((1, 3))
-        return np.asarray(least >= HALF, np.uint8)
+        fine = self[zoomed((slice(z, z + 1),), self.zoom)]
+        return np.asarray(parts(fine, self.zoom).min(0)[0] >= HALF, np.uint8)
 
 
 def anisotropy_of(volume: MovieFile) -> float:

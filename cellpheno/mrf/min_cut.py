@@ -10,7 +10,7 @@ from cellpheno.arrays import Array
 from cellpheno.blocks import Block, Box
 from cellpheno.errors import ContentError
 from cellpheno.mean_field import coupled
-from cellpheno.mrf.field import pairs
+from cellpheno.mrf.field import flattened
 
 MOST_EDGES = 50_000_000  # about 3 GB
 FIRST_MARGIN = 8
@@ -38,11 +38,14 @@ def min_cut(weights: Array, field: Array) -> Array:
     if count * np.count_nonzero(half) > MOST_EDGES:
         raise ContentError("needs too large a graph for min-cut; give --inference anneal")
     graph, nodes = maxflow.Graph[float](), np.zeros(field.shape, np.int32)
-    nodes[is_open] = numbers = graph.add_nodes(count)
-    for weight, (one, other) in zip(half, pairs(field.shape, len(weights)), strict=True):
-        if weight and (both := is_open[one] & is_open[other]).any():
-            costs = np.full(np.count_nonzero(both), weight, float)
-            graph.add_edges(nodes[one][both], nodes[other][both], costs, costs)
+    numbers = graph.add_nodes(count)
+    nodes[is_open] = numbers + 1  # 0 is a settled voxel, or none
+    nodes, steps = flattened(nodes, len(weights))
+    places = np.flatnonzero(nodes)
+    for weight, step in zip(half.tolist(), steps, strict=True):
+        if weight and len(linked := np.flatnonzero(beside := nodes[step:][places])):
+            costs = np.full(len(linked), weight)
+            graph.add_edges(linked, beside[linked] - 1, costs, costs)
     graph.add_grid_tedges(numbers, total[is_open].clip(0), (-total[is_open]).clip(0))
     graph.maxflow()
     inside[is_open] = ~graph.get_grid_segments(numbers)

@@ -84,12 +84,13 @@ class Learner(ABC):
                 self.parameters[:-1] = self.parameters[:-1].clip(0)
             yield loss
 
-    def _moments(self, spins: Array, known: Array) -> Array:
-        """The means of x_i x_(i+d) for each offset and of x_i, over the known voxels."""
-        sums, counts = (
-            np.append(products(x, x, self.side), x.sum()) for x in (spins * known, known)
+    def _excess(self, spins: Array, sample: Array) -> Array:
+        """How far the truth's means of x_i x_(i+d) and of x_i exceed a sample's, where known."""
+        known = np.abs(spins)
+        true, sampled, counts = (
+            np.append(products(x, x, self.side), x.sum()) for x in (spins, sample * known, known)
         )
-        return np.asarray(sums / counts.clip(1))
+        return np.asarray(true / counts.clip(1) - sampled / counts.clip(1))
 
 
 class Pseudolikelihood(Learner):
@@ -124,8 +125,7 @@ class Boltzmann(Learner):
         bias = torch.full_like(chains, self.parameters[-1])
         rng = torch.Generator().manual_seed(int(self.rng.integers(2**63)))
         self.chains = gibbs(torch.from_numpy(self.filter), bias, chains, [1.0], rng)[:, 0].numpy()
-        known = np.abs(spins)
-        gradient = self._moments(spins, known) - self._moments(self.chains, known)
+        gradient = self._excess(spins, self.chains)
         return gradient, float(np.abs(gradient).mean())
 
 
@@ -146,6 +146,5 @@ class Contrastive(Learner):
 
     def _gradient(self, images: Array, spins: Array) -> tuple[Array, float]:
         cuts = np.stack([min_cut(self.filter, self.field[image]) for image in images])
-        guess, known = 2 * cuts.astype(np.float32) - 1, np.abs(spins)
-        gradient = self._moments(spins, known) - self._moments(guess, known)
-        return gradient, float(np.average(guess != spins, weights=known))
+        guess = 2 * cuts.astype(np.float32) - 1
+        return self._excess(spins, guess), float(np.average(guess != spins, weights=np.abs(spins)))

@@ -10,8 +10,9 @@ import numpy as np
 
 from cellpheno.arrays import Array
 from cellpheno.lineage import DAUGHTERS, NAMES
-from cellpheno.morphology import depth, seams, signed_depth
-from cellpheno.simulate.plan import Mitosis, Plan, ease, ramp
+from cellpheno.morphology import depth, signed_depth
+from cellpheno.simulate.furrows import closure_of, early_furrows, furrow
+from cellpheno.simulate.plan import Plan, ease, ramp
 
 # The axes of AB's and P1's spindles, and then the centres of ABa, ABp, EMS and P2, in half-lengths
 # and half-widths. In the wild type's rhombus, ABa does not touch P2.
@@ -21,8 +22,6 @@ ARRANGEMENTS = {
     "along": ((1, 1), (-0.7 - 0.1j, 0.2j - 0.2, 0.2 - 0.2j, 0.7 + 0.1j)),
 }
 SHELL_GAP_UM = 0.5  # between the cells and the shell's line where they press on it
-RETREAT_S = 160.0
-FIRST_DENT = 0.06  # of the wall's length: the least that shows as an indentation
 
 
 @dataclass
@@ -54,10 +53,10 @@ def lay_out_cells(plan: Plan, time_s: float, points: Array, pixel_size_um: float
         territory[second] = territory[mother] & ~side[mother]
 
     labels = np.ones(points.shape, np.int32)
-    walls = _early_furrows(plan, time_s, bent, inside, body_um, rng)
+    walls = early_furrows(plan, time_s, bent, inside, body_um, rng)
     for mother, mitosis in plan.mitoses.items():
-        closure = _closure(mitosis, time_s)
-        walls |= _furrow(side[mother], territory[mother], bent, axis[mother], closure, mitosis.lead)
+        closure = closure_of(mitosis, time_s)
+        walls |= furrow(side[mother], territory[mother], bent, axis[mother], closure, mitosis.lead)
         if closure == 1:
             numbers = (NAMES.index(name) + 1 for name in DAUGHTERS[mother])
             divided = labels == NAMES.index(mother) + 1
@@ -83,9 +82,9 @@ def _egg(plan: Plan, points: Array, squareness: float, taper: float) -> Array:
 
 def _gap(plan: Plan, time_s: float, points: Array, rng: np.random.Generator) -> Array:
     """The space inside the shell. It opens at the poles as the cells round up for mitosis."""
-    along = np.clip(points.real / (plan.length_um / 2), -1, 1)
+    along = np.minimum(np.abs(points.real) / (plan.length_um / 2), 1)
     rounded = max(np.exp(-(((time_s - m.nebd_s - 60) / 260) ** 2)) for m in (plan.p0, plan.ab))
-    at_pole = np.where(along < 0, rng.uniform(2.2, 4.5), rng.uniform(0.3, 1.5))
+    at_pole = np.where(points.real < 0, rng.uniform(2.2, 4.5), rng.uniform(0.3, 1.5))
     gap: Array = SHELL_GAP_UM + at_pole * along**6 * (0.15 + 0.85 * rounded)
     return gap.astype(np.float32)
 
@@ -131,59 +130,17 @@ def _sides(
         half = axis[mother] * apart * abs(second - first) / 2
         distance[mother] = np.minimum(abs(points - centre - half), abs(points - centre + half)) ** 2
 
-    def lowest(field: Array, within: Array, share: float) -> Array:
-        below: Array = field < np.quantile(field[within], share)
-        return below
-
-    side = {"P0": lowest(distance["AB"] - distance["P1"], inside, plan.p0.share)}
-    side["AB"] = lowest((points / axis["AB"]).real, inside & side["P0"], plan.ab.share)
-    side["P1"] = lowest((points / axis["P1"]).real, inside & ~side["P0"], plan.p1.share)
+    side = {"P0": _lowest(distance["AB"] - distance["P1"], inside, plan.p0.share)}
+    side["AB"] = _lowest((points / axis["AB"]).real, inside & side["P0"], plan.ab.share)
+    side["P1"] = _lowest((points / axis["P1"]).real, inside & ~side["P0"], plan.p1.share)
     return side, axis
 
 
-def _closure(mitosis: Mitosis, time_s: float) -> float:
-    """The part of a wall that is there."""
-    if time_s < mitosis.furrow_s:
-        return 0.0
-    grown = ramp(min(time_s, mitosis.regress_s), mitosis.furrow_s, mitosis.closed_s)
-    closure = 1 - (1 - FIRST_DENT) * (1 - grown)
-    if mitosis.completes:
-        return closure
-    return min(closure, 0.97) * (1 - ramp(time_s, mitosis.regress_s, mitosis.regress_s + RETREAT_S))
-
-
-def _furrow(
-    side: Array, within: Array, points: Array, axis: complex, closure: float, lead: float
-) -> Array:
-    """The two ends of the line that bounds `side`, as far as they have come."""
-    line = seams(side) & within
-    if closure == 0 or not line.any():
-        return np.zeros_like(line)
-    position = (points[line] / axis).imag
-    position = (position - position.min()) / max(np.ptp(position), 1e-6)
-    line[line] = (position <= closure * lead) | (position >= 1 - closure * (1 - lead))
-    return line
-
-
-def _early_furrows(
-    plan: Plan,
-    time_s: float,
-    points: Array,
-    inside: Array,
-    body_um: Array,
-    rng: np.random.Generator,
-) -> Array:
-    """The pseudocleavage, and the brief ruffles of the anterior cortex before it."""
-    peak_s = plan.pseudocleavage_s
-    level = ramp(time_s, peak_s - 260, peak_s) * (1 - ramp(time_s, peak_s, peak_s + 130))
-    axis = complex(np.exp(1j * rng.normal(0, 0.12)))
-    side = (points / axis).real < plan.length_um * rng.uniform(-0.08, 0.06)
-    closure = level * plan.pseudocleavage_depth
-    furrows = _furrow(side, inside, points, axis, closure, rng.uniform(0.3, 0.7))
-    for _ in range(7):
-        when_s, angle = rng.uniform(plan.start_s - 60, peak_s - 60), rng.uniform(1.4, 4.9)
-        depth_um = plan.ruffling * rng.uniform(1, 3.5) * (1 - abs(time_s - when_s) / 70)
-        if depth_um > 0:
-            turned = points * complex(np.exp(-1j * angle))
-            furrows |= seams(turned.imag > 0) & (turned.real > 0) & inside & (body_um < depth_um)
-    return furrows
+def _lowest(field: Array, within: Array, share: float) -> Array:
+    """Where a field is below the level that has this share of a mask's pixels under it."""
+    values = field[within]
+    rank, fraction = divmod(share * (len(values) - 1), 1)
+    values.partition(place := int(rank))  # NumPy's quantile takes several times as long
+    low, high = values[place], values[place + 1 :].min()
+    below: Array = field < low + fraction * (high - low)
+    return below

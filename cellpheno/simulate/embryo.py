@@ -73,11 +73,7 @@ class Placed:
             clear_um = np.maximum(clear_um, _capsule(clearing, points))
         clear_um = np.minimum(clear_um, cells.body_um - 1)
 
-        angle, size_um = (
-            np.random.default_rng([plan.seed, 7]).uniform([-0.2, 0], [0.2, 1.4]).tolist()
-        )
-        polar_body = complex(np.exp(1j * angle)) * (1.5 - plan.length_um / 2)
-        polar_body_um = np.minimum(size_um - abs(points - polar_body), 0.6 - cells.body_um)
+        polar_body_um = np.minimum(_polar_body(plan, points), 0.6 - cells.body_um)
         intact = (nuclei_um > 0) & (rim == 1)
         masks = {each.name: intact & (nearest == i) for i, each in enumerate(contents.nuclei)}
         return Anatomy(
@@ -85,7 +81,7 @@ class Placed:
                 cells.shell_um, cells.body_um, cells.walls, nuclei_um, rim, clear_um, polar_body_um
             ),
             Regions(cells.labels, (nearest + 1) * intact, clear_um > 0, cells.walls),
-            {name: mask for name, mask in masks.items() if mask.sum() > 4},
+            {name: mask for name, mask in masks.items() if np.count_nonzero(mask) > 4},
         )
 
 
@@ -94,13 +90,22 @@ def _envelopes(contents: Contents, points: Array) -> tuple[Array, Array, Array]:
 
     Nuclei that overlap are pressed flat against each other.
     """
-    far = np.full(points.shape, FAR_UM, np.float32)
-    each = np.stack([n.radius_um - abs(points - n.centre) for n in contents.nuclei] + [far, far])
-    nearest = each.argmax(0)
-    first = each.max(0)
-    np.put_along_axis(each, nearest[None], FAR_UM, 0)
-    rim = np.array([n.rim for n in contents.nuclei] + [1, 1], np.float32)[nearest]
-    return nearest, np.minimum(first, (first - each.max(0)) / 2), rim
+    nearest = np.full(points.shape, len(contents.nuclei))
+    first, second = np.full((2, *points.shape), FAR_UM, np.float32)
+    for index, nucleus in enumerate(contents.nuclei):
+        own_um = nucleus.radius_um - abs(points - nucleus.centre)
+        nearest[own_um > first] = index
+        first, second = np.maximum(first, own_um), np.maximum(second, np.minimum(first, own_um))
+    rim = np.array([nucleus.rim for nucleus in contents.nuclei] + [1], np.float32)[nearest]
+    return nearest, np.minimum(first, (first - second) / 2), rim
+
+
+def _polar_body(plan: Plan, points: Array) -> Array:
+    """The signed distance to a small ball near the anterior tip."""
+    angle, radius_um = np.random.default_rng([plan.seed, 7]).uniform([-0.2, 0], [0.2, 1.4]).tolist()
+    centre = complex(np.exp(1j * angle)) * (1.5 - plan.length_um / 2)
+    distance_um: Array = radius_um - abs(points - centre)
+    return distance_um
 
 
 def _capsule(clearing: Clearing, points: Array) -> Array:

@@ -42,11 +42,8 @@ class Simulation:
         debris: bool = False,
         jpeg_quality: int | None = None,
     ) -> None:
-        self.pixel_size_um, self.interval_s, self.jpeg_quality = (
-            pixel_size_um,
-            interval_s,
-            jpeg_quality,
-        )
+        self.pixel_size_um, self.interval_s = pixel_size_um, interval_s
+        self.jpeg_quality = jpeg_quality
         self.times_s = np.arange(plan.start_s, plan.end_s, interval_s)
         rng = np.random.default_rng([plan.seed, 6])
         self.embryos, size_um = _arrange(plan, neighbours, rng)
@@ -60,13 +57,17 @@ class Simulation:
         at = (point_um + self._drift(time_s)) / self.pixel_size_um
         return at.real + (self.shape[1] - 1) / 2, at.imag + (self.shape[0] - 1) / 2
 
-    def frame(self, time_s: float) -> Frame:
+    def anatomies(self, time_s: float) -> list[Anatomy]:
+        """One an embryo: a frame's truth, without the cost of its image."""
         time_s = float(time_s)  # a NumPy scalar would turn every image into float64
         (x, y), xy = self.in_pixels(0, time_s), self.microscope.xy
         field = (xy[..., 0] - x + 1j * (xy[..., 1] - y)) * self.pixel_size_um
-        anatomies = [each.anatomy(time_s, field, self.pixel_size_um) for each in self.embryos]
+        return [each.anatomy(time_s, field, self.pixel_size_um) for each in self.embryos]
+
+    def frame(self, time_s: float) -> Frame:
+        anatomies = self.anatomies(time_s)
         specimen = reduce(Specimen.beside, (anatomy.specimen for anatomy in anatomies))
-        image = self.microscope.image(specimen, time_s, self._drift(time_s))
+        image = self.microscope.image(specimen, float(time_s), self._drift(time_s))
         if self.jpeg_quality is not None:
             coded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, self.jpeg_quality])[1]
             image = np.asarray(cv2.imdecode(coded, cv2.IMREAD_GRAYSCALE))

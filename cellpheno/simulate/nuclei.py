@@ -9,19 +9,11 @@ from cellpheno.arrays import Array
 from cellpheno.lineage import DAUGHTERS
 from cellpheno.simulate.cells import Cells
 from cellpheno.simulate.plan import Mitosis, Plan, ease, ramp
+from cellpheno.simulate.pronuclei import Nucleus, place_pronuclei, radius_at
 
-FIRST_RADIUS_UM = 1.6
 RIM_FADE_S = 50.0
 WITH_CENTROSOMES = ("male", "AB", "P1", "AB_1", "P1_1")
 REFORM_S = 90.0  # from the furrow's start until the daughters' nuclei show
-
-
-@dataclass
-class Nucleus:
-    name: str
-    centre: complex
-    radius_um: float
-    rim: float = 1.0  # how sharp the envelope is; below 1 it has broken down
 
 
 @dataclass
@@ -44,7 +36,7 @@ def place_contents(plan: Plan, time_s: float, points: Array, cells: Cells) -> Co
     rng = np.random.default_rng([plan.seed, 2])
     centre = {name: complex(points[mask].mean()) for name, mask in cells.territory.items()}
     contents = Contents()
-    for nucleus in _pronuclei(plan, time_s, centre["P0"], rng):
+    for nucleus in place_pronuclei(plan, time_s, centre["P0"], rng):
         _add_until_breakdown(contents, nucleus, time_s, plan.p0.nebd_s, cells.axis["P0"])
 
     mitoses = {"P0": plan.p0, "AB": plan.ab, "P1": plan.p1}
@@ -66,7 +58,7 @@ def place_contents(plan: Plan, time_s: float, points: Array, cells: Cells) -> Co
             if time_s >= born_s:
                 birthplace = middle + away * 4.8 * size
                 position = birthplace + ease(time_s, born_s, born_s + 200) * (home - birthplace)
-                radius_um = _radius(grown_um, ramp(time_s, born_s, born_s + 420))
+                radius_um = radius_at(ramp(time_s, born_s, born_s + 420), grown_um)
                 count = plan.nuclei_a_daughter if mother == "P0" else 1
                 for nucleus in _cluster(Nucleus(name, position, radius_um), count, plan.seed):
                     _add_until_breakdown(contents, nucleus, time_s, nebd_s, cells.axis.get(name, 0))
@@ -85,50 +77,6 @@ def _cluster(whole: Nucleus, count: int, seed: int) -> list[Nucleus]:
         Nucleus(f"{whole.name}_{number}", whole.centre + at, radius_um * rng.uniform(0.75, 1.05))
         for number, at in enumerate(offsets.tolist(), start=1)
     ]
-
-
-def _radius(grown_um: float, age: float) -> float:
-    return float(FIRST_RADIUS_UM + (grown_um - FIRST_RADIUS_UM) * age**0.6)
-
-
-def _pronuclei(
-    plan: Plan, time_s: float, centre: complex, rng: np.random.Generator
-) -> list[Nucleus]:
-    """The female's slow and fast phases, the meeting, then centration with a quarter turn."""
-    half = plan.length_um / 2
-    female = complex(-half * rng.uniform(0.5, 0.68), rng.uniform(-5, 5))
-    male = complex(half - plan.nucleus_um - rng.uniform(1.2, 3), rng.uniform(-2.5, 2.5))
-    facing = complex(np.exp(1j * rng.uniform(-0.5, 0.5)))
-    turn = rng.choice([-1, 1]) * rng.uniform(1.1, 1.57)
-    if time_s < plan.appear_s:
-        return []
-    radius_um = _radius(plan.nucleus_um, ramp(time_s, plan.appear_s, plan.pseudocleavage_s + 60))
-    met_s, place = plan.meeting_s, complex(plan.length_um * (plan.meeting_pct / 100 - 0.5))
-    formed = female
-    if met_s <= time_s:
-        settled = ease(time_s, met_s, 0)
-        middle = place + settled * (centre - place)
-        pressed = 1 - 0.25 * ramp(time_s, met_s, met_s + 80)
-        offset = facing * complex(np.exp(1j * turn * settled)) * radius_um * pressed
-        female, male = middle - offset, middle + offset
-    elif met_s < inf:
-        slow, fast = ramp(time_s, met_s - 330, met_s), ramp(time_s, met_s - 70, met_s) ** 1.5
-        female += (0.45 * slow + 0.55 * fast) * (place - facing * radius_um - female)
-        male += ramp(time_s, met_s - 160, met_s) * (place + facing * radius_um - male)
-    else:
-        female += (
-            plan.female_travel * ramp(time_s, plan.appear_s, 0) * (male - female - 2 * radius_um)
-        )
-    nuclei = [Nucleus("female", female, radius_um), Nucleus("male", male, radius_um)]
-    # A polar body's chromosomes, taken back in, make a pronucleus that trails the female's.
-    for number in range(plan.extra_pronuclei):
-        beside = complex(np.exp(1j * (-1) ** number * rng.uniform(0.8, 1.3))) * radius_um * -1.9
-        place = formed + rng.uniform(0.5, 0.9) * (female - formed)
-        place = complex(place.real + beside.real / 2, place.imag * 0.3 + beside.imag)
-        nuclei.append(
-            Nucleus(f"pronucleus_{number + 1}", place, radius_um * rng.uniform(0.7, 0.95))
-        )
-    return nuclei
 
 
 def _add_until_breakdown(

@@ -6,6 +6,7 @@ import numpy as np
 from skimage.measure import find_contours
 
 from cellpheno.arrays import Array
+from cellpheno.box import box_of
 from cellpheno.fit.result import Embryo, Event, Part
 from cellpheno.lineage import DAUGHTERS, NAMES
 from cellpheno.morphology import smooth
@@ -31,10 +32,10 @@ class Truth:
         index, cells = next(self.frames), anatomy.regions.cells
         if index == 0:
             self.shell = self._outline(anatomy.specimen.shell_um > 0)
-        for label in np.unique(cells[cells > 0]).tolist():
-            name, outline = NAMES[label - 1], self._outline(cells == label)
-            mother = MOTHERS.get(name, "")
-            self.parts.append(Part(index, "cell", name, self.first_label + label, mother, outline))
+        for place, name in enumerate(NAMES, start=1):
+            if (mask := cells == place).any():
+                label, mother = self.first_label + place, MOTHERS.get(name, "")
+                self.parts.append(Part(index, "cell", name, label, mother, self._outline(mask)))
         for name, mask in anatomy.nuclei.items():
             label = self.labels.setdefault(name, self.first_label + len(self.labels) + 1)
             cell = NAMES[np.bincount(cells[mask]).argmax() - 1]
@@ -61,7 +62,8 @@ class Truth:
         )
 
     def _outline(self, mask: Array) -> Array:
-        longest = max(find_contours(np.pad(smooth(mask, 0.5), 1), 0.499), key=len)
+        rows, columns = box_of(mask, margin=3)  # further than the blur reaches
+        longest = max(find_contours(np.pad(smooth(mask[rows, columns], 0.5), 1), 0.499), key=len)
         step = max(min(round(SPACING_UM / self.simulation.pixel_size_um), len(longest) // 16), 1)
-        outline: Array = longest[::step, ::-1].astype(np.float32) - 1
-        return outline
+        outline: Array = longest[::step, ::-1] + (columns.start - 1, rows.start - 1)
+        return outline.astype(np.float32)

@@ -32,7 +32,6 @@ def score(
     from cellpheno.stages.correct import reading_settled
     from cellpheno.stages.score import SCHEMA
     from cellpheno.stages.score import score as stage
-    from cellpheno.stages.volume_score import score_volume
     from cellpheno.store.container import blaming, name_of
     from cellpheno.store.movie import EITHER, MOVIE, VOLUME
     from cellpheno.store.sheets import claim_csv
@@ -44,7 +43,12 @@ def score(
         kinds = VOLUME if result.is_volume else MOVIE
         known = stack.enter_context(reading_settled(truth, kinds)) if truth else result
         with blaming(" against ".join(name_of(path) for path in (source, truth) if path)):
-            found = score_volume(result, known) if result.is_volume else stage(result, known, spans)
+            if result.is_volume:
+                from cellpheno.stages.volume_score import score_volume
+
+                found = score_volume(result, known)
+            else:
+                found = stage(result, known, spans)
             rows = [{"movie": result.name} | each._asdict() for each in found]
     with claimed.open() as file:
         file.write(SCHEMA.header() + SCHEMA.body(rows))

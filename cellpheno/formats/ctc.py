@@ -16,6 +16,7 @@ from cellpheno.arrays import Array
 from cellpheno.errors import ContentError
 from cellpheno.formats.tiff_write import write_label_tiff
 from cellpheno.measure.links import Node
+from cellpheno.overlap import numbers_in
 
 MOST_LABEL = 2**16 - 1
 
@@ -45,11 +46,11 @@ def write_ctc(
     track_of: dict[Node, _Track | None] = {}  # of a node with no pixel, its source's
     digits = max(len(str(frame_count - 1)), 3)
     for frame, image in enumerate(images):
-        shown, values = np.bincount(image.ravel(), minlength=MOST_LABEL + 1) > 0, {}
+        shown, values = numbers_in(image), {}
         for node in by_frame[frame]:
             own, source = node.part.label, node.sources[0] if len(node.sources) == 1 else None
             track = track_of[node] = track_of[source] if source else None
-            if not shown[own]:
+            if own not in shown:
                 continue
             if not (track and source and source.part.label == own and track.last == frame - 1):
                 label = next(spare) if own in tracks else own
@@ -62,7 +63,7 @@ def write_ctc(
         table[list(values)] = list(values.values())
         write_label_tiff(
             folder / f"mask{frame:0{digits}}.tif",
-            [table[image]],
+            [table.take(image)],
             shape=(1, image.shape[0], image.shape[1]),
             dtype=np.uint16,
             pixel_size_um=pixel_size_um,

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
-from scipy.interpolate import CubicSpline
 
 from cellpheno.arrays import Array
 
@@ -37,6 +36,8 @@ def _rounded_box(roi: ImagejRoi, diameter: float) -> Array:
 
 def _spline(nodes: Array, *, closed: bool) -> Array:
     """A cubic spline whose parameter grows as the root of the distance between its nodes."""
+    from scipy.interpolate import CubicSpline  # Half a second, for a kind of ROI that is rare.
+
     if closed:
         nodes = np.vstack([nodes, nodes[:1]])
     chords = np.hypot(*np.diff(nodes, axis=0).T)

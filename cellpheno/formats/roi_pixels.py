@@ -28,10 +28,10 @@ def fill(outlines: Iterable[Array], shape: tuple[int, int]) -> Array:
     (x0, y0), (x1, y1) = start[edge].T, end[edge].T
     x = x0 + (row + 0.5 - y0) * (x1 - x0) / (y1 - y0)
 
-    crossings = np.zeros((height, width + 1), dtype=bool)
+    # Each row has an even number of crossings, so in raster order they go in and out by turns.
     column = np.floor(x + 0.5 + _TIE).clip(0, width).astype(int)
-    np.logical_xor.at(crossings, (row, column), True)
-    return np.logical_xor.accumulate(crossings[:, :width], axis=1)
+    runs = np.diff(np.sort(row * width + column), prepend=0, append=height * width)
+    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(shape)
 
 
 def trace(outlines: Iterable[Array], shape: tuple[int, int]) -> Array:

@@ -1,1 +1,1 @@
-"""Truth for training: from regions and masks to pixel classes."""
+"""Pixel classes: from regions and masks, back to outlines, and against their truth."""

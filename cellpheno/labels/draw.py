@@ -6,6 +6,7 @@ import numpy as np
 
 from cellpheno import classes
 from cellpheno.arrays import Array
+from cellpheno.box import box_of
 from cellpheno.morphology import dilate, seams
 
 # Two pixels of the working grid: thinner lines break when they are resampled.
@@ -31,16 +32,24 @@ def reach_of(pixel_size_um: float) -> float:
     return max(BOUNDARY_UM / pixel_size_um - 0.9, 0)
 
 
+def boundary_of(objects: Array, pixel_size_um: float, lines: Array | None = None) -> Array:
+    """The pixels of numbered objects within `BOUNDARY_UM` of their edges, or of further lines."""
+    inside, boundary = objects > 0, np.zeros(objects.shape, bool)
+    box = box_of(inside, margin=1)
+    edges = seams(objects[box]) if lines is None else seams(objects[box]) | lines[box]
+    boundary[box] = inside[box] & dilate(inside[box] & edges, reach_of(pixel_size_um))
+    return boundary
+
+
 def draw_classes(regions: Regions, pixel_size_um: float) -> Array:
     """Classes with each boundary `BOUNDARY_UM` thick, inside its object.
 
     A wall between two cells is thus twice as thick, and so is an open furrow.
     """
-    reach = reach_of(pixel_size_um)
-    cell, nucleus = regions.cells > 0, regions.nuclei > 0
-    drawn = np.where(cell, classes.CYTOPLASM, classes.OUTSIDE).astype(np.uint8)
+    drawn = np.full(regions.cells.shape, classes.OUTSIDE, np.uint8)
+    drawn[regions.cells > 0] = classes.CYTOPLASM
     drawn[regions.spindles] = classes.SPINDLE
-    drawn[nucleus] = classes.NUCLEUS
-    drawn[nucleus & dilate(nucleus & seams(regions.nuclei), reach)] = classes.MEMBRANE
-    drawn[cell & dilate(cell & (seams(regions.cells) | regions.furrows), reach)] = classes.WALL
+    drawn[regions.nuclei > 0] = classes.NUCLEUS
+    drawn[boundary_of(regions.nuclei, pixel_size_um)] = classes.MEMBRANE
+    drawn[boundary_of(regions.cells, pixel_size_um, regions.furrows)] = classes.WALL
     return drawn

@@ -5,8 +5,7 @@ import numpy as np
 from cellpheno import classes
 from cellpheno.arrays import Array
 from cellpheno.errors import ContentError, UsageError
-from cellpheno.labels.draw import Regions, draw_classes
-from cellpheno.morphology import pieces
+from cellpheno.labels.draw import Regions, boundary_of, draw_classes
 
 MEANINGS = {name: index for index, name in enumerate(classes.NAMES)} | {
     "unlabelled": classes.UNLABELLED
@@ -30,25 +29,23 @@ def parse_map(text: str) -> dict[int, int]:
 
 def from_values(mask: Array, mapping: dict[int, int], pixel_size_um: float) -> Array:
     """Classes by a map. Boundaries that it does not name are drawn inside the regions' edges."""
-    present, where = np.unique(mask, return_inverse=True)
-    if unknown := [value for value in present.tolist() if value not in mapping]:
-        raise ContentError(f"holds the value {unknown[0]}, which has no class; add it to --map")
-    given = np.array([mapping[value] for value in present.tolist()], np.uint8)[where]
+    given, known = np.zeros(mask.shape, np.uint8), np.zeros(mask.shape, bool)
+    for value, meaning in mapping.items():
+        given[own := mask == np.asarray(value)] = meaning
+        known |= own
+    if not known.all():
+        unknown = int(mask[~known].min())
+        raise ContentError(f"holds the value {unknown}, which has no class; add it to --map")
     # Unlabelled pixels count as more of the same, or their edge would be drawn as a boundary.
-    unlabelled = given == classes.UNLABELLED
-    cell = (given != classes.OUTSIDE) & ~unlabelled
-    nucleus = np.isin(given, (classes.MEMBRANE, classes.NUCLEUS))
+    cell = given != classes.OUTSIDE
+    nucleus = (given == classes.MEMBRANE) | (given == classes.NUCLEUS)
     for boundary, region, within in (
         (classes.WALL, cell, classes.CYTOPLASM),
-        (classes.MEMBRANE, nucleus, classes.NUCLEUS),
+        (classes.MEMBRANE, nucleus | (given == classes.UNLABELLED), classes.NUCLEUS),
     ):
         if boundary not in mapping.values():
-            regions = Regions.empty(mask.shape)
-            regions.cells = pieces(region | unlabelled)
-            edge = draw_classes(regions, pixel_size_um) == classes.WALL
-            given[edge & (given == within)] = boundary
-    truth: Array = given
-    return truth
+            given[boundary_of(region, pixel_size_um) & (given == within)] = boundary
+    return given
 
 
 def from_cells(mask: Array, pixel_size_um: float) -> Array:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
 from cellpheno import classes
 from cellpheno.arrays import Array
+from cellpheno.box import box_of
 from cellpheno.errors import ContentError
 from cellpheno.labels.draw import Regions, draw_classes
 from cellpheno.morphology import dilate, erode, nearest_label
@@ -58,10 +60,12 @@ def from_outlines(
             case _:
                 ignored |= outline.mask
     outlined, slip = regions.cells > 0, SLIP_UM / pixel_size_um
-    body = erode(dilate(outlined, slip), slip + 1) | outlined
+    body, box = outlined.copy(), box_of(outlined, ceil(slip) + 1)
+    body[box] |= erode(dilate(outlined[box], slip), slip + 1)
     if under is not None:
         body = np.where(under == classes.UNLABELLED, body, under != classes.OUTSIDE)
-    regions.cells = np.maximum(nearest_label(regions.cells, outlined), 1) * body
+    box = box_of(body | outlined, margin=1)
+    regions.cells[box] = np.maximum(nearest_label(regions.cells[box], outlined[box]), 1) * body[box]
     truth = draw_classes(regions, pixel_size_um)
     if under is not None:
         undrawn = truth == classes.CYTOPLASM
@@ -92,10 +96,10 @@ def _kind(outline: Outline, outlines: Sequence[Outline], pixel_size_um: float) -
         return "furrow"
     if kind := kind_by_name(outline.name):
         return kind
-    area = outline.mask.sum()
+    area = np.count_nonzero(outline.mask)
     large = area * pixel_size_um**2 >= SMALLEST_CELL_UM2
     within = any(
-        other.mask.sum() > area and (other.mask & outline.mask).sum() > 0.9 * area
+        np.count_nonzero(other.mask) > area and other.mask[outline.mask].mean() > 0.9
         for other in outlines
     )
     if large == within:

@@ -9,36 +9,19 @@ import numpy as np
 from cellpheno import classes
 from cellpheno.arrays import Array
 from cellpheno.classes import GROUPS
+from cellpheno.overlap import pair_counts
 
 SPECK_PIXELS = 16  # a square micron of the default working grid
 
 
 @dataclass
-class PixelScore:
+class Agreement:
     confusion: Array  # pixels by true and by given class
-    specks: int  # small pieces of a class that hold no pixel truly of that class
 
-    @classmethod
-    def of(cls, pairs: Iterable[tuple[Array, Array]]) -> "PixelScore":
-        """Pool pairs of given and true classes."""
-        score = cls(np.zeros((classes.COUNT, classes.COUNT), int), 0)
-        for given, truth in pairs:
-            labelled = truth != classes.UNLABELLED
-            pair = truth[labelled].astype(int) * classes.COUNT + given[labelled]
-            score.confusion += np.bincount(pair, minlength=classes.COUNT**2).reshape(
-                -1, classes.COUNT
-            )
-            for index in range(classes.COUNT):
-                count, piece = cv2.connectedComponents((given == index).view(np.uint8))
-                small = np.bincount(piece.ravel(), minlength=count) <= SPECK_PIXELS
-                small[piece[(truth == index) | ~labelled]] = False
-                score.specks += int(small[1:].sum())
-        return score
-
-    def grouped(self) -> "PixelScore":
+    def grouped(self) -> "Agreement":
         """The same by `GROUPS`, as three-class masks would have it."""
         member = np.array([np.isin(range(classes.COUNT), group) for group in GROUPS.values()], int)
-        return PixelScore(member @ self.confusion @ member.T, self.specks)
+        return Agreement(member @ self.confusion @ member.T)
 
     @property
     def embryo_iou(self) -> float:
@@ -60,6 +43,32 @@ class PixelScore:
     def mean_iou(self) -> float:
         """Over the classes that the truth has."""
         return float(np.mean([self.iou(int(i)) for i in np.flatnonzero(self.confusion.sum(1))]))
+
+
+@dataclass
+class PixelScore(Agreement):
+    specks: int  # small pieces of a class that hold no pixel truly of that class
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[Array, Array]]) -> "PixelScore":
+        """Pool pairs of given and true classes."""
+        score = cls(np.zeros((classes.COUNT, classes.COUNT), int), 0)
+        for given, truth in pairs:
+            score.confusion += confusion_of(given, truth)
+            score.specks += sum(_specks(given, truth, index) for index in range(classes.COUNT))
+        return score
+
+
+def confusion_of(given: Array, truth: Array) -> Array:
+    """The labelled pixels of one frame, by true and by given class."""
+    return pair_counts(truth, given, (classes.COUNT, classes.COUNT))[: classes.COUNT]
+
+
+def _specks(given: Array, truth: Array, index: int) -> int:
+    _, piece = cv2.connectedComponents((given == index).view(np.uint8))
+    excused = (truth == index) | (truth == classes.UNLABELLED)
+    wrong, right = pair_counts(piece, excused, (1, 2))[1:].T
+    return int(np.count_nonzero((wrong <= SPECK_PIXELS) & (right == 0)))
 
 
 def _ratio(part: int, whole: int) -> float:

@@ -45,4 +45,4 @@ def in_thesis_classes(truth: Array) -> Array:
 
 
 def _reach(pixel_size_um: float) -> float:
-    return float(np.maximum(WIDENING_UM / pixel_size_um, 1))
+    return max(WIDENING_UM / pixel_size_um, 1)

@@ -1,6 +1,7 @@
 """Named outlines from the classes of one frame: the way back from `from_outlines`."""
 
 from collections.abc import Iterator
+from math import ceil
 
 import cv2
 import numpy as np
@@ -8,9 +9,11 @@ from skimage.measure import find_contours
 
 from cellpheno import classes
 from cellpheno.arrays import Array
-from cellpheno.labels.draw import Regions, draw_classes, reach_of
-from cellpheno.labels.objects import MADE_OF, objects_of
+from cellpheno.box import box_of
+from cellpheno.labels.draw import boundary_of, reach_of
+from cellpheno.labels.objects import MADE_OF, inside_and_whole, objects_of
 from cellpheno.morphology import contours, dilate, erode, nearest_label, pieces
+from cellpheno.overlap import numbers_in
 
 
 def trace_classes(labels: Array, pixel_size_um: float) -> Iterator[tuple[str, str, list[Array]]]:
@@ -18,22 +21,23 @@ def trace_classes(labels: Array, pixel_size_um: float) -> Iterator[tuple[str, st
 
     A furrow is an open line. The others are closed, and enclose just their object's pixels.
     """
-    unlabelled, regions = labels == classes.UNLABELLED, Regions.empty(labels.shape)
+    unlabelled = labels == classes.UNLABELLED
     if unlabelled.any():  # an object goes on beneath them, unless it is seen to end
         nearest = nearest_label(labels, ~unlabelled)
         ended = unlabelled & np.isin(nearest, (classes.WALL, classes.MEMBRANE))
         labels = np.where(ended, np.uint8(classes.UNLABELLED), nearest)
-    regions.cells, regions.nuclei = (_objects(labels, kind, pixel_size_um) for kind in MADE_OF)
+    cells, nuclei = (_objects(labels, kind, pixel_size_um) for kind in MADE_OF)
     # A nucleus may be labelled without its cell.
-    regions.cells *= np.isin(regions.cells, np.unique(regions.cells[labels == classes.CYTOPLASM]))
+    cytoplasm = labels == classes.CYTOPLASM
+    cells *= np.isin(cells, numbers_in(cells * cytoplasm))
     for kind, stem, image in (
-        ("cell", "C", regions.cells),
-        ("nucleus", "K", regions.nuclei),
+        ("cell", "C", cells),
+        ("nucleus", "K", nuclei),
         ("spindle", "spindle", pieces(labels == classes.SPINDLE)),
     ):
-        for number, value in enumerate(np.flatnonzero(np.bincount(image.ravel())[1:]) + 1, start=1):
+        for number, value in enumerate(numbers_in(image), start=1):
             yield kind, f"{stem}{number}", rings(image == value)
-    for line in _furrows(labels, regions, pixel_size_um):
+    for line in _furrows(labels, cells, pixel_size_um):
         yield "furrow", "furrow", [np.vstack([line, line[:1]])]
     if unlabelled.any():
         yield "unlabelled", "ignore", rings(unlabelled)
@@ -41,31 +45,32 @@ def trace_classes(labels: Array, pixel_size_um: float) -> Iterator[tuple[str, st
 
 def _objects(labels: Array, kind: str, pixel_size_um: float) -> Array:
     """Numbered so that a boundary, drawn again, takes no pixel from an object's inside."""
-    objects, inside = objects_of(labels, kind, pixel_size_um), np.isin(labels, MADE_OF[kind][0])
+    objects, inside = objects_of(labels, kind, pixel_size_um), inside_and_whole(labels, kind)[0]
     settled, cross = objects.copy(), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-    for value in range(1, objects.max() + 1):
-        if (core := inside & (objects == value)).any():
-            near = cv2.dilate(dilate(core, reach_of(pixel_size_um)).view(np.uint8), cross)
-            settled[near.view(bool) & (objects > 0) & ~inside] = value
+    boundary, reach = (objects > 0) & ~inside, reach_of(pixel_size_um)
+    for value in numbers_in(objects):
+        box = box_of(core := inside & (objects == value), ceil(reach) + 1)
+        near = cv2.dilate(dilate(core[box], reach).view(np.uint8), cross)
+        settled[box][near.view(bool) & boundary[box]] = value
     return settled
 
 
 def rings(mask: Array) -> list[Array]:
     """The outlines of a mask's pieces and holes, which run between its pixels and the others."""
     found = []
-    rows, columns = (np.flatnonzero(mask.any(axis)) for axis in (1, 0))
-    box = np.pad(mask[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], 1)
+    rows, columns = box_of(mask)
+    box = np.pad(mask[rows, columns], 1)
     for ring in find_contours(box, 0.5):  # type: ignore[no-untyped-call, unused-ignore]
-        points = ring[:-1, ::-1] + (columns[0] - 1, rows[0] - 1)
+        points = ring[:-1, ::-1] + (columns.start - 1, rows.start - 1)
         bends = np.roll(points, 1, 0) + np.roll(points, -1, 0) - 2 * points
         found.append(points[bends.any(1)])
     return found
 
 
-def _furrows(labels: Array, regions: Regions, pixel_size_um: float) -> list[Array]:
+def _furrows(labels: Array, cells: Array, pixel_size_um: float) -> list[Array]:
     """The middle lines of the walls that the cells' outlines would not draw again."""
     wall, reach = labels == classes.WALL, reach_of(pixel_size_um)
-    missing = wall & (draw_classes(regions, pixel_size_um) != classes.WALL)
+    missing = wall & ~boundary_of(cells, pixel_size_um)
     if not missing.any():
         return []
     return contours(

@@ -8,7 +8,7 @@ import numpy as np
 
 from cellpheno.arrays import Array
 from cellpheno.calibration import Calibration
-from cellpheno.fit.result import Embryo
+from cellpheno.fit.result import Embryo, Part
 from cellpheno.formats.roi_pixels import fill
 from cellpheno.labels.decide import likeliest
 from cellpheno.labels.targets import from_target
@@ -39,14 +39,23 @@ def label_images(
     embryos: list[Embryo], kinds: tuple[str, ...], frames: Iterable[int], shape: tuple[int, int]
 ) -> Iterator[Array]:
     """Each object's pixels, with its label. Later kinds lie on top."""
+    by_frame = parts_by_frame(embryos, kinds)
+    return (label_image(by_frame[frame], shape) for frame in frames)
+
+
+def parts_by_frame(embryos: list[Embryo], kinds: tuple[str, ...]) -> defaultdict[int, list[Part]]:
+    """In the order of the kinds."""
     by_frame = defaultdict(list)
     for part in (p for kind in kinds for embryo in embryos for p in embryo.parts if p.kind == kind):
         by_frame[part.frame].append(part)
-    for frame in frames:
-        image = np.zeros(shape, np.uint16)
-        for part in by_frame[frame]:
-            left, top = np.maximum(part.outline.min(0), 0).astype(int)
-            right, bottom = np.maximum(part.outline.max(0), 0).astype(int) + 2
-            box = image[top:bottom, left:right]
-            box[fill([part.outline + 0.5 - (left, top)], box.shape)] = part.label
-        yield image
+    return by_frame
+
+
+def label_image(parts: Iterable[Part], shape: tuple[int, ...]) -> Array:
+    image = np.zeros(shape, np.uint16)
+    for part in parts:
+        left, top = np.maximum(part.outline.min(0), 0).astype(int)
+        right, bottom = np.maximum(part.outline.max(0), 0).astype(int) + 2
+        box = image[top:bottom, left:right]
+        box[fill([part.outline + 0.5 - (left, top)], box.shape)] = part.label
+    return image

@@ -73,7 +73,7 @@ def label(
         if (truth != classes.UNLABELLED).any():
             stack[frame] = to_target(truth, target, pixel_size_um)
             labelled.append(frame)
-            nuclei |= bool(np.isin(truth, (classes.NUCLEUS, classes.SPINDLE)).any())
+            nuclei |= classes.NUCLEUS in truth or classes.SPINDLE in truth
 
     for frame, truth in counted(layers, "label"):
         store(frame, truth)

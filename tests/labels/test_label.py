@@ -9,9 +9,11 @@ from skimage.measure import points_in_poly
 
 from cellpheno import classes as c
 from cellpheno.formats.roi_pixels import fill
+from cellpheno.grid import Grid
 from cellpheno.labels.objects import ObjectScore, objects_of
 from cellpheno.labels.score import PixelScore
 from cellpheno.labels.targets import from_target, to_target
+from cellpheno.store.movie import new_movie, reading_movie
 from tests.helpers import cellpheno
 
 
@@ -149,6 +151,28 @@ def test_scores_of_a_case_small_enough_to_count():
         1,
     )
     assert (score.iou(c.CYTOPLASM), score.recall(c.WALL), score.embryo_iou) == (1 / 3, 0.5, 1)
+
+
+def test_objects_are_scored_alike_whatever_the_truth_s_target(label, tmp_path):
+    def scored(target):
+        label("--target", target, rois=TWO_CELLS)
+        rows = cellpheno("score", result, "--truth", tmp_path / "out.h5").rows
+        return {(row["metric"], row["of"]): row["value"] for row in rows}
+
+    plain = label(rois=TWO_CELLS) % c.UNLABELLED
+    with (result := tmp_path / "result.h5").open("w+b") as file, new_movie(file) as movie:
+        with reading_movie(tmp_path / "movie.h5") as source:
+            movie.copy_from(source, [])
+        movie.write_grid(Grid.whole(plain.shape[1:], 0.25, 0.25))
+        movie.write_stack("classes", plain)
+    assert (
+        scored("m1")["matched_iou", "nucleus"] == scored("plain")["matched_iou", "nucleus"] == "1"
+    )
+    # Without walls, the two true cells would be taken for one.
+    assert (scored("plain")["right_count", "cell"], scored("m2")["right_count", "cell"]) == (
+        "1",
+        "",
+    )
 
 
 def test_two_cells_found_as_one_are_two_misses_and_a_false_one(label):

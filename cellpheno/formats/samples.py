@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PureWindowsPath
 
 from cellpheno.errors import DataError
 from cellpheno.formats.kinds import IMAGE_SUFFIXES, VENDOR_SUFFIXES, VIDEO_SUFFIXES
-from cellpheno.formats.sheet import Line, read_sheet
+from cellpheno.formats.sheet import read_sheet
+from cellpheno.formats.sheet_line import Line
 from cellpheno.sample import Sample
 
 COLUMNS = {
@@ -16,7 +17,7 @@ COLUMNS = {
     "condition": ("genes?", "condition", "gene(name|orcondition)", "rnai", "treatment"),
     "control": ("(is)?controls?",),
     "batch": ("batch", "batch(id|name)"),
-    "temperature": ("temp(erature)?(in)?(?P<unit>.{0,10})",),
+    "temperature": ("temp(?!late|orar)(erature)?(in)?(?P<unit>.{0,10})",),
     "pixel size": ("pixel(size|width)(in)?(?P<unit>.*)", "umperpx|umperpixel|umpx"),
     "interval": ("(frame|time)?interval(in)?(?P<unit>.*)",),
 }
@@ -25,7 +26,7 @@ MICRONS = dict.fromkeys(
 )
 SECONDS = dict.fromkeys(("s", "sec", "secs", "seconds"), 1.0)
 UNITS = {
-    "temperature": dict.fromkeys(("c", "degc", "celsius", "°"), 1.0),
+    "temperature": dict.fromkeys(("c", "degc", "degreesc", "oc", "celsius", "°"), 1.0),
     "pixel size": MICRONS | {"nm": 1e-3},
     "interval": SECONDS | {"ms": 1e-3, "min": 60.0, "minutes": 60.0},
 }
@@ -52,7 +53,7 @@ def read_samples(
         sample, written = _sample(line, spellings), line.text("movie")
         if "condition" in needed and not sample.condition:
             raise line.error("has no gene or condition; fill in every row")
-        named = next(filter(None, (by_key.get(key) for key in _keys(written))), [])
+        named = next(filter(None, map(by_key.get, _keys(written))), [])
         named = [movie for movie in named if _same_folder(written, movies[movie])]
         unmatched += [] if named else [written]
         for movie in named:
@@ -66,8 +67,7 @@ def read_samples(
 
 
 def _same_folder(written: str, movie: Path | None) -> bool:
-    folder = PureWindowsPath(written).parent.name
-    if movie is None or folder in ("", ".."):
+    if movie is None or (folder := PureWindowsPath(written).parent.name) in ("", ".."):
         return True
     return _key(folder) in (_key(each.parent.name) for each in (movie.absolute(), movie.resolve()))
 
@@ -102,13 +102,14 @@ def _sample(line: Line, spellings: dict[tuple[str, str], str]) -> Sample:
     )
 
 
-def _keys(written: str) -> list[str]:
+def _keys(written: str) -> Iterator[str]:
     """What a movie may be called in the results, from the fullest form of its path to its stem."""
+    yield _key(written)
     *folders, name = PureWindowsPath(written).parts or [""]
     stem, dot, suffix = name.rpartition(".")
     names = [name, f"{stem}_{suffix}", stem] if dot + suffix.lower() in SUFFIXES else [name]
     joined = ("_".join([*folders[start:], n]) for start in range(len(folders) + 1) for n in names)
-    return [_key(each) for each in (written, *joined)]
+    yield from map(_key, joined)
 
 
 def _key(name: str) -> str:

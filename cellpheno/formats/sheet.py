@@ -2,58 +2,22 @@
 
 import csv
 import io
-import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from cellpheno.errors import DataError
 from cellpheno.formats.faults import reading
+from cellpheno.formats.sheet_line import Line, squeezed
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows
 MOST_ROWS = 1_000_000
 MOST_BYTES = 2**28
-_PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
-UNKNOWN = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
-
-
-@dataclass(frozen=True)
-class Line:
-    """A row's cells, by column. A column that the sheet lacks is empty."""
-
-    path: Path
-    number: int
-    cells: dict[str, str]
-    units: dict[str, str]  # what follows the name in each column's heading
-
-    def text(self, column: str) -> str:
-        return self.cells.get(column, "")
-
-    def error(self, cause: str) -> DataError:
-        return DataError(f"{self.path}: row {self.number}: {cause}")
-
-    def value(self, column: str, units: Mapping[str, float] | None = None) -> float | None:
-        """A number, with a decimal point or comma. `units` gives the worth of each unit allowed."""
-        if _PLAIN.fullmatch(self.text(column)) and not self.units[column]:
-            return float(self.text(column))
-        text = _folded(self.text(column)).replace("−", "-").lstrip("'")
-        if text in UNKNOWN:
-            return None
-        found = re.fullmatch(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?(\D*)", text)
-        if not found or re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", found[1]):
-            raise self.error(
-                f"{column} is {self.text(column)!r}; write a plain number, such as 12.5"
-            )
-        unit = _squeezed(found[2]) or found[2] or self.units[column]
-        worth = {"": 1.0, **(units or {})}.get(unit)
-        number = float(found[1].replace(",", "."))
-        if worth is None or not math.isfinite(number):
-            raise self.error(f"{column} is {found[1]} in {unit!r}, which is not a known unit")
-        return number * worth
+# Spaces of every width, and the marks that a paste or an old editor leaves.
+_BLANK = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\u200b\ufeff\x1a"
 
 
 def read_sheet(
@@ -84,10 +48,10 @@ def _readings(path: Path) -> Iterator[Iterator[list[str]]]:
 
         for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True):
             sheet.reset_dimensions()
-            yield (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
+            yield (["" if c is None else _composed(str(c)) for c in row] for row in sheet.values)
         return
     try:
-        text = data.decode("utf-8-sig")
+        text = _composed(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise DataError(f"{path}: is not UTF-8 text; save it as CSV UTF-8, or as .xlsx") from error
     for separator in SEPARATORS:
@@ -98,7 +62,7 @@ def _places(
     path: Path, header: list[str], columns: Mapping[str, Sequence[str]]
 ) -> dict[str, tuple[int, str]]:
     """Each column's place and unit. Of two headings for one column, the earlier form wins."""
-    places, headings = {}, [_squeezed(cell) for cell in header]
+    places, headings = {}, [squeezed(cell) for cell in header]
     for column, forms in columns.items():
         for form in forms:
             matches = [(i, m) for i, text in enumerate(headings) if (m := re.fullmatch(form, text))]
@@ -119,7 +83,8 @@ def _lines(
 ) -> Iterator[Line]:
     units = {column: unit for column, (_, unit) in places.items()}
     for number, row in rows:
-        cells = {c: _tidy(row[at]) if at < len(row) else "" for c, (at, _) in places.items()}
+        full = row + [""] * (len(header) - len(row))
+        cells = {column: full[at].strip(_BLANK) for column, (at, _) in places.items()}
         line = Line(path, number, cells, units)
         if number > MOST_ROWS:
             raise line.error(f"the limit is {MOST_ROWS:,} rows")
@@ -131,13 +96,6 @@ def _lines(
             yield line
 
 
-def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff\x1a").strip()
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().replace("μ", "u")
-
-
-def _squeezed(text: str) -> str:
-    return re.sub(r"[\W_]", "", _folded(text))
+def _composed(text: str) -> str:
+    """With one encoding of each accent."""
+    return unicodedata.normalize("NFC", text)

@@ -16,8 +16,8 @@ NAMES = list(TRAITS)
 LEAST_CONTROLS = 5  # in a batch, for each trait
 REFERENCE_C = 21.0
 FASTER_A_DEGREE = 1.09  # from the fit of Neves et al. 2015, near 21 °C
-GAP_TO_SD = 1.0483
-MOST_PAIRED = 60  # of a batch's controls
+GAP_TO_SD = 1.0483  # a normal's standard deviation, over the median gap between two of its draws
+MOST_PAIRED = 60  # of a batch's controls; more add time, as their square, and little else
 # No spread is taken for less than this, or a count in which all controls agree would divide by 0.
 LEAST_SPREAD = {"_s": 5.0, "_count": 0.2, "_contacts": 0.2, "_um": 0.2, "_share": 0.005}
 LEAST_RELATIVE_SPREAD = 0.01
@@ -34,10 +34,6 @@ class Cohort:
         return cls(listed, [samples[row["movie"]] for row in listed])
 
     @cached_property
-    def is_control(self) -> Array:
-        return np.array([sample.control for sample in self.samples], bool)
-
-    @cached_property
     def verdicts(self) -> Array:
         return np.array([row.get("verdict") or "undetermined" for row in self.rows])
 
@@ -46,9 +42,19 @@ class Cohort:
         return groups([sample.batch for sample in self.samples])
 
     @cached_property
+    def controls(self) -> dict[str, Array]:
+        """Those of each batch."""
+        is_control = np.array([sample.control for sample in self.samples], bool)
+        return {batch: members[is_control[members]] for batch, members in self.batches.items()}
+
+    def by_batch(self, members: Array) -> dict[str, Array]:
+        found = groups([self.samples[index].batch for index in members])
+        return {batch: members[places] for batch, places in found.items()}
+
+    @cached_property
     def values(self) -> Array:
         """(embryo, trait), with times and speeds as they would be at 21 °C, where that is known."""
-        values = np.array([[row.get(name) for name in NAMES] for row in self.rows], float)
+        values = np.array([list(map(row.get, NAMES)) for row in self.rows], float)
         degrees = np.array([sample.temperature_c for sample in self.samples], float)
         power = np.array([name.endswith("_s") - name.endswith("_per_min") for name in NAMES])
         corrected: Array = values * FASTER_A_DEGREE ** np.outer(
@@ -60,8 +66,8 @@ class Cohort:
     def usual(self) -> Array:
         """For each embryo, the median of its batch's controls; NaN where they are too few."""
         usual = np.full(self.values.shape, np.nan)
-        for members in self.batches.values():
-            controls = self.values[members[self.is_control[members]]]
+        for batch, members in self.batches.items():
+            controls = self.values[self.controls[batch]]
             enough = np.isfinite(controls).sum(0) >= LEAST_CONTROLS
             usual[members] = np.where(enough, median(controls), np.nan)
         return usual
@@ -73,8 +79,7 @@ class Cohort:
         This is Shamos's estimator, which is far steadier than the MAD when controls are few.
         """
         gaps = [np.zeros((0, len(NAMES)))]
-        for members in self.batches.values():
-            controls = members[self.is_control[members]]
+        for controls in self.controls.values():
             values = self.values[controls[spread(len(controls), MOST_PAIRED)]]
             first, second = np.triu_indices(len(values), 1)
             gaps.append(np.abs(values[first] - values[second]))
@@ -94,12 +99,13 @@ class Cohort:
     def wins(self) -> tuple[Array, Array]:
         """For each value, how many of its batch's controls it exceeds, and of how many."""
         wins, rivals = np.zeros(self.values.shape), np.zeros(self.values.shape, int)
-        for members in self.batches.values():
-            controls = np.sort(self.values[members[self.is_control[members]]], axis=0)
-            for trait, column in enumerate(controls.T):
-                known, own = column[np.isfinite(column)], self.values[members, trait]
-                below, upto = (np.searchsorted(known, own, side) for side in ("left", "right"))
-                wins[members, trait], rivals[members, trait] = (below + upto) / 2, len(known)
+        for batch, members in self.batches.items():
+            controls = self.values[self.controls[batch]]
+            own, beaten = self.values[members].T, np.zeros((len(NAMES), len(members)))
+            for trait, known in enumerate(np.sort(controls.T)):  # NaN sorts last
+                for side in ("left", "right"):  # so that a tie counts half
+                    beaten[trait] += known.searchsorted(own[trait], side) / 2
+            wins[members], rivals[members] = beaten.T, np.isfinite(controls).sum(0)
         usable = np.isfinite(self.z)
         return wins * usable, rivals * usable
 

@@ -2,20 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress
+from math import isnan
 
 import numpy as np
 
 from cellpheno.arrays import Array
-from cellpheno.screen import statistics
+from cellpheno.screen import similar, statistics
 from cellpheno.screen.cohort import LEAST_CONTROLS, NAMES, Cohort, groups, median
+from cellpheno.screen.effects import effects_of
 from cellpheno.table import COARSE, MEDIUM, SIGNIFICANT, TEXT, WHOLE, Row, Schema
 
 OUTLIER_Z = 6.0  # far out, since each embryo has some sixty chances
-LEAST_SIMILARITY = 0.5
-MOST_SIMILAR = 3
 LEAST_SCORED = 0.75  # of the measured embryos
 SUGGESTIVE_P = 0.05  # the profile of a gene with less evidence is noise
-PROFILE_Z = (2.0, 10.0)  # an effect below the first is noise, and above the second no more telling
+Z_COLUMNS = [f"z_{name}" for name in NAMES]
 
 SCHEMAS = {
     "genes": Schema(
@@ -33,67 +34,36 @@ SCHEMAS = {
     "embryos": Schema(
         {"movie": TEXT, "embryo": WHOLE, "gene": TEXT, "control": TEXT, "batch": TEXT}
         | {"status": TEXT, "verdict": TEXT, "phenotypes": TEXT, "outlying_traits": TEXT}
-        | {f"z_{name}": COARSE for name in NAMES}
+        | dict.fromkeys(Z_COLUMNS, COARSE)
     ),
 }
 
 
 def screen(cohort: Cohort, fdr: float) -> dict[str, list[Row]]:
     """A row a gene, the most suspect first; a row a gene and trait; and a row an embryo."""
-    members = groups([f"{s.control:d}{s.condition}" for s in cohort.samples]).values()
-    effects = [list(_effects(cohort, each)) for each in members]
-    genes = [_gene(cohort, each, own) for each, own in zip(members, effects, strict=True)]
-    for rows in (genes, [row for own in effects for row in own]):
+    members = list(groups([f"{s.control:d}{s.condition}" for s in cohort.samples]).values())
+    by_gene = [list(effects_of(cohort, each)) for each in members]
+    genes = [_gene(cohort, each, own) for each, own in zip(members, by_gene, strict=True)]
+    effects = [row for own in by_gene for row in own]
+    for rows in (genes, effects):
         q_values = statistics.adjusted(np.array([row["p_value"] for row in rows], float))
         for row, q_value in zip(rows, q_values.tolist(), strict=True):
             row["q_value"] = q_value
     for gene in genes:
-        if gene["q_value"] >= 0:
+        if not isnan(gene["q_value"]):
             gene["hit"] = _yes(gene["q_value"] <= fdr)
-    _add_similar(genes, np.array([median(cohort.z[each]) for each in members]))
-    genes.sort(key=lambda g: (np.nan_to_num(g["p_value"], nan=2), -g["n_abnormal"], g["gene"]))
-    return {
-        "genes": genes,
-        "effects": [row for own in effects for row in own],
-        "embryos": list(_embryos(cohort)),
-    }
+    _add_similar(cohort, members, genes)
+    genes.sort(key=_suspicion)
+    return {"genes": genes, "effects": effects, "embryos": list(_embryos(cohort))}
+
+
+def _suspicion(gene: Row) -> tuple[float, int, str]:
+    """A gene with no test comes last."""
+    return 2 if isnan(gene["p_value"]) else gene["p_value"], -gene["n_abnormal"], gene["gene"]
 
 
 def _yes(holds: bool) -> str:
     return "yes" if holds else "no"
-
-
-def _by_batch(cohort: Cohort, members: Array) -> dict[str, Array]:
-    return {b: members[at] for b, at in groups([cohort.samples[i].batch for i in members]).items()}
-
-
-def _effects(cohort: Cohort, members: Array) -> Iterator[Row]:
-    sample = cohort.samples[members[0]]
-    if sample.control:
-        return
-    wins, rivals = cohort.wins
-    batches = _by_batch(cohort, members).values()
-    sizes = np.array([[(rivals[each] > 0).sum(0), rivals[each].max(0)] for each in batches])
-    values = np.where(rivals[members] > 0, cohort.values[members], np.nan)
-    usual = np.where(rivals[members] > 0, cohort.usual[members], np.nan)
-    columns = (wins[members].sum(0), median(values), median(usual), median(cohort.z[members]))
-    for name, pairs, won, value, control, effect in zip(
-        NAMES,
-        sizes.transpose(2, 0, 1).tolist(),
-        *(column.tolist() for column in columns),
-        strict=True,
-    ):
-        if strata := tuple(sorted((n, m) for n, m in pairs if n)):
-            yield {
-                "gene": sample.condition,
-                "trait": name,
-                "n": sum(n for n, _ in strata),
-                "n_controls": sum(m for _, m in strata),
-                "median": value,
-                "control_median": control,
-                "effect": effect,
-                "p_value": statistics.rank_p(won, strata),
-            }
 
 
 def _counts(cohort: Cohort, members: Array) -> tuple[int, int, int]:
@@ -117,9 +87,8 @@ def _penetrance(measured: int, scored: int, abnormal: int) -> Row:
 def _gene(cohort: Cohort, members: Array, effects: list[Row]) -> Row:
     sample, (measured, scored, abnormal) = cohort.samples[members[0]], _counts(cohort, members)
     strata, affected, controls, lacking = [], 0, 0, False
-    for batch, own in _by_batch(cohort, members).items():
-        others = cohort.batches[batch][cohort.is_control[cohort.batches[batch]]]
-        (n, _, hit), (m, _, missed) = _counts(cohort, own), _counts(cohort, others)
+    for batch, own in cohort.by_batch(members).items():
+        (n, _, hit), (m, _, missed) = _counts(cohort, own), _counts(cohort, cohort.controls[batch])
         controls += m
         lacking |= not np.isfinite(cohort.usual[own]).any()
         if n and m >= LEAST_CONTROLS and not sample.control:
@@ -130,9 +99,6 @@ def _gene(cohort: Cohort, members: Array, effects: list[Row]) -> Row:
     if effects:
         halves.append(np.nanmin(statistics.adjusted(np.array([row["p_value"] for row in effects]))))
     top = min(effects, key=lambda row: (row["p_value"], -abs(row["effect"])), default={})
-    named = Counter(
-        n for i in members for n in (cohort.rows[i].get("phenotypes") or "").split(";") if n
-    )
     distances = np.abs(cohort.z[members])
     faults = {
         "too_few_controls": lacking,
@@ -150,42 +116,43 @@ def _gene(cohort: Cohort, members: Array, effects: list[Row]) -> Row:
         else None,
         "n_controls": controls,
         **_penetrance(measured, scored, abnormal),
-        "phenotypes": ";".join(f"{name}:{count}" for name, count in named.most_common()),
+        "phenotypes": ";".join(f"{d}:{n}" for d, n in _defects(cohort, members).most_common()),
         "top_trait": top.get("trait"),
         "top_effect": top.get("effect"),
         "p_value": min(min(halves) * len(halves), 1.0) if halves else np.nan,
     }
 
 
-def _add_similar(genes: list[Row], effects: Array) -> None:
-    """By the cosine between profiles: the effects beyond noise, and each defect's penetrance."""
-    counts = [
-        dict(item.split(":") for item in gene["phenotypes"].split(";") if item) for gene in genes
-    ]
-    defects = sorted({name for each in counts for name in each})
-    shares = [
-        [int(c.get(d, 0)) / max(g["n_scored"], 1) for d in defects]
-        for c, g in zip(counts, genes, strict=True)
-    ]
-    beyond = np.sign(effects) * (np.clip(np.abs(effects), *PROFILE_Z) - PROFILE_Z[0])
-    profiles = np.hstack([np.nan_to_num(beyond), np.array(shares) * 2 * PROFILE_Z[1]])
-    profiles[[not gene["p_value"] <= SUGGESTIVE_P for gene in genes]] = 0
-    profiles /= np.maximum(np.linalg.norm(profiles, axis=1, keepdims=True), 1e-9)
-    for index, gene in enumerate(genes):
-        alike = profiles @ profiles[index]
-        alike[index] = 0
-        nearest = [i for i in np.argsort(-alike)[:MOST_SIMILAR] if alike[i] >= LEAST_SIMILARITY]
-        gene["similar_genes"] = ";".join(genes[i]["gene"] for i in nearest)
+def _defects(cohort: Cohort, members: Array) -> Counter[str]:
+    named = (cohort.rows[index].get("phenotypes") or "" for index in members)
+    return Counter(name for names in named for name in names.split(";") if name)
+
+
+def _add_similar(cohort: Cohort, members: list[Array], genes: list[Row]) -> None:
+    for gene in genes:
+        gene["similar_genes"] = ""
+    if not (kept := [i for i, gene in enumerate(genes) if gene["p_value"] <= SUGGESTIVE_P]):
+        return
+    profiles = similar.profiles(
+        np.array([median(cohort.z[members[i]]) for i in kept]),
+        [_defects(cohort, members[i]) for i in kept],
+        [genes[i]["n_scored"] for i in kept],
+    )
+    for place, index in enumerate(kept):
+        alike = (genes[kept[other]]["gene"] for other in similar.nearest(profiles, place))
+        genes[index]["similar_genes"] = ";".join(alike)
 
 
 def _embryos(cohort: Cohort) -> Iterator[Row]:
-    for row, sample, z in zip(cohort.rows, cohort.samples, cohort.z.tolist(), strict=True):
-        outlying = [name for name, value in zip(NAMES, z, strict=True) if abs(value) >= OUTLIER_Z]
+    is_far = np.abs(cohort.z) >= OUTLIER_Z
+    for row, sample, z, far in zip(
+        cohort.rows, cohort.samples, cohort.z.tolist(), is_far.tolist(), strict=True
+    ):
         yield {
             **{key: row.get(key) for key in ("movie", "embryo", "status", "verdict", "phenotypes")},
             "gene": sample.condition,
             "control": _yes(sample.control),
             "batch": sample.batch,
-            "outlying_traits": ";".join(outlying),
-            **{f"z_{name}": value for name, value in zip(NAMES, z, strict=True)},
+            "outlying_traits": ";".join(compress(NAMES, far)),
+            **dict(zip(Z_COLUMNS, z, strict=True)),
         }

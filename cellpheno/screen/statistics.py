@@ -1,7 +1,7 @@
 """The tests and intervals of a screen."""
 
 from functools import cache
-from math import comb, erfc, sqrt
+from math import ceil, comb, erfc, sqrt
 
 import numpy as np
 
@@ -12,6 +12,7 @@ MOST_EXACT_PAIRS = 4000  # beyond this the normal approximation is close, and er
 Z_95 = 1.959964
 
 
+@cache
 def rank_p(wins: float, strata: Strata) -> float:
     """Two-sided p of the Mann-Whitney U, summed over batches.
 
@@ -19,7 +20,7 @@ def rank_p(wins: float, strata: Strata) -> float:
     the higher; a tie counts half. Ties make the test conservative.
     """
     pairs = sum(n * m for n, m in strata)
-    fewer = int(np.ceil(min(wins, pairs - wins)))
+    fewer = ceil(min(wins, pairs - wins))
     if pairs <= MOST_EXACT_PAIRS:
         return min(2 * float(_cumulative(strata)[fewer]), 1.0)
     variance = sum(n * m * (n + m + 1) / 12 for n, m in strata)

@@ -7,7 +7,7 @@ from pathlib import Path
 from cellpheno.errors import DataError
 from cellpheno.formats.kinds import files_in
 from cellpheno.formats.our_table import read_table
-from cellpheno.measure.tables import SCHEMAS
+from cellpheno.measure.tables import SCHEMAS, Tables
 from cellpheno.stages.correct import reading_settled
 from cellpheno.stages.measure import measure
 from cellpheno.store.container import is_hdf5, is_ours
@@ -34,23 +34,40 @@ def read_results(paths: Sequence[Path], *, with_events: bool = False) -> Results
             with reading_settled(path) as movie:
                 tables, results.files[movie.name] = measure(movie), path
         else:
-            tables = {"embryos": read_table(path, SCHEMAS["embryos"]), "events": []}
-            if with_events and (beside := path.with_name("events.csv")).is_file():
-                tables["events"] = read_table(beside, SCHEMAS["events"])
+            tables = _tables_at(path, with_events=with_events)
             stored = {file.stem: file for file in files_in(path.parent, {".h5"})}
             results.files |= {
                 n: stored[n] for row in tables["embryos"] if (n := row["movie"]) in stored
             }
         for row in tables["embryos"]:
             if (key := (row["movie"], row.get("embryo"))) in seen:
-                raise DataError(
-                    f"{path}: has a movie {key[0]}, as {seen[key]} does; "
-                    "run them together, which tells their names apart"
-                )
+                raise _twice(key[0], seen[key], path)
             seen[key] = path
         results.embryos += tables["embryos"]
         results.events += tables["events"]
     return results
+
+
+def _tables_at(path: Path, *, with_events: bool) -> Tables:
+    """A table of embryos, and their events if those lie beside it."""
+    tables = {"embryos": read_table(path, SCHEMAS["embryos"]), "events": []}
+    if with_events and (beside := path.with_name("events.csv")).is_file():
+        own = {(row["movie"], row.get("embryo")) for row in tables["embryos"]}
+        events = read_table(beside, SCHEMAS["events"])
+        tables["events"] = [row for row in events if (row["movie"], row.get("embryo")) in own]
+    return tables
+
+
+def _twice(movie: str, first: Path, second: Path) -> DataError:
+    if first == second:
+        return DataError(
+            f"{first}: gives an embryo of {movie} twice; "
+            "give each result once, and of its tables the one of embryos"
+        )
+    return DataError(
+        f"{second}: has a movie {movie}, as {first} does; "
+        "run them together, which tells their names apart"
+    )
 
 
 def _sources(path: Path) -> Iterator[Path]:

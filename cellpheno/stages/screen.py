@@ -38,10 +38,15 @@ def screen_samples(
 ) -> dict[str, list[Row]]:
     cohort = Cohort.of(results.embryos, samples)
     tables = compare(cohort, fdr)
+    if len(cohort.batches) > 1 and "" in cohort.batches:  # as merged cells leave them
+        loose = list(dict.fromkeys(cohort.rows[index]["movie"] for index in cohort.batches[""]))
+        say(
+            f"{sheet}: gives no batch for {_some(loose)}, which are taken as one; fill in every row"
+        )
     if short := [
         b for b, members in cohort.batches.items() if np.isnan(cohort.usual[members]).all()
     ]:
-        where = f" in batch {_some(short)}" if any(short) else ""
+        where = f" in batch {_some([b for b in short if b])}" if any(short) else ""
         say(
             f"{sheet}: too few controls{where}, so those embryos are not tested; "
             f"a batch needs {LEAST_CONTROLS} that could be measured"

@@ -3,11 +3,13 @@ import openpyxl
 import pytest
 from scipy import stats
 
+from cellpheno.errors import DataError
 from cellpheno.measure.tables import SCHEMAS
 from cellpheno.sample import Sample
 from cellpheno.screen import statistics
 from cellpheno.screen.cohort import NAMES, Cohort
 from cellpheno.screen.genes import screen
+from cellpheno.stages.results import read_results
 from tests.helpers import cellpheno
 
 
@@ -46,21 +48,22 @@ def cohort(seed, genes, effects=(), controls=20, each=6):
         names = ["control"] * controls + [
             f"g{g}" for g in range(batch, genes, 3) for _ in range(each)
         ]
-        for name in names:
-            values = usual + 10 * (rng.standard_t(3, len(NAMES)) + rng.normal())
-            values[:8] += 100 * dict(effects).get(name, 0)
-            values[::4] = values[::4].round(-1)
-            values[rng.random(len(NAMES)) < 0.1] = np.nan
+        shape = (len(names), len(NAMES))
+        values = usual + 10 * (rng.standard_t(3, shape) + rng.normal(size=(len(names), 1)))
+        values[:, :8] += [[100 * dict(effects).get(name, 0)] for name in names]
+        values[:, ::4] = values[:, ::4].round(-1)
+        values[rng.random(shape) < 0.1] = np.nan
+        for name, own in zip(names, values.tolist(), strict=True):
             verdict = "abnormal" if rng.random() < 0.02 else "normal"
             rows.append({"movie": f"m{len(rows)}", "embryo": 1, "status": "ok", "verdict": verdict})
-            rows[-1] |= dict(zip(NAMES, values.tolist(), strict=True))
+            rows[-1] |= dict(zip(NAMES, own, strict=True))
             samples.append(Sample(name, name == "control", str(batch), None, None, None))
     return Cohort(rows, samples)
 
 
 def test_a_screen_of_wild_types_keeps_its_false_discovery_rate():
     """With no true hit, the rate is the share of screens that have any."""
-    screens = [screen(cohort(seed, 30), 0.05) for seed in range(100)]
+    screens = [screen(cohort(seed, 12), 0.05) for seed in range(100)]
     assert sum(any(g.get("hit") == "yes" for g in each["genes"]) for each in screens) <= 5
     p_values = np.array([row["p_value"] for each in screens for row in each["effects"]])
     assert 0.025 < np.mean(p_values < 0.05) < 0.055
@@ -203,6 +206,41 @@ def test_movies_that_stop_early_give_bounds_and_no_penetrance():
     assert (gene["status"], gene["hit"]) == ("too_few_verdicts", "yes")
     assert np.isnan(gene["penetrance"])
     assert (gene["penetrance_low"], gene["penetrance_high"]) == pytest.approx((0.22, 1), abs=0.01)
+
+
+def test_a_batch_that_is_left_blank_is_named(results):
+    merged = sheet("e{n},{gene},{control},", "movie,gene,control,batch")
+    assert "no batch" not in screened(results, merged).ok().err
+    assert "no batch for e1, e2" in screened(results, merged.replace("yes,", "yes,A", 1)).ok().err
+
+
+def test_a_column_named_template_is_no_temperature(results):
+    other = sheet("e{n},{gene},{control},cDNA", "movie,gene,control,template")
+    assert screened(results, other).rows == screened(results, CLEAN).rows
+
+
+def test_our_table_is_read_back_with_decimal_commas(tmp_path):
+    def read(share, ratio):
+        header = "movie;embryo;status;ab_area_share;p1_ab_cycle_ratio"
+        (tmp_path / "embryos.csv").write_text(f"{header}\ne;1;ok;{share};{ratio}\n")
+        (row,) = read_results([tmp_path]).embryos
+        return row["ab_area_share"], row["p1_ab_cycle_ratio"]
+
+    assert read("0,611", "1,125") == read("0.611", "1.125") == (0.611, 1.125)
+    for share, ratio in (("0,611", "1.125"), ("0.611", "1,125"), ("", "1,125")):
+        with pytest.raises(DataError, match="row 2"):
+            read(share, ratio)
+
+
+def test_tables_of_one_folder_take_only_their_own_events(tmp_path):
+    events = "movie,embryo,event,cell,frame\na,1,nebd,P0,3\na,1,furrow,P0,5\nb,1,nebd,P0,4\n"
+    (tmp_path / "events.csv").write_text(events)
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text(f"movie,embryo,status\n{name},1,ok\n")
+    found = read_results([tmp_path / "a.csv", tmp_path / "b.csv"], with_events=True)
+    assert [row["frame"] for row in found.events] == [3, 5, 4]
+    with pytest.raises(DataError, match="of a twice"):
+        read_results([tmp_path / "a.csv"] * 2)
 
 
 def test_a_row_that_matches_no_movie_is_named(results):

@@ -11,12 +11,12 @@ from cellpheno.fit.result import Part
 from cellpheno.lineage import NAMES
 from cellpheno.measure.subject import Subject, median
 
-NEAR_S = 40.0
+NEAR_S = 40.0  # a spindle seen further from the moment that is asked for has another length
 METAPHASE_S = 120.0  # before the furrow
 SETTLED_S = (100.0, 400.0)  # after the fourth cell is born
 APART_UM = 1.0  # outlines closer than this share a wall
 LEAST_CONTACT_UM = 4.0  # less is a corner at which cells meet
-NEWBORN_S = 300.0
+WATCHED_S = 300.0  # before the meeting, to say that there was no pseudocleavage
 
 
 def _spindle(subject: Subject, cell: str, before_s: float) -> Part | None:
@@ -94,13 +94,13 @@ def pseudocleavage_depth(subject: Subject) -> float:
     frame, meeting = subject.frame_of("pseudocleavage", "P0"), subject.frame_of("meeting", "P0")
     if frame is not None:
         return float(100 * dents_px[frame] / subject.width_px) * subject.whole
-    if meeting is None or clock[meeting] - clock[0] < NEWBORN_S:
+    if meeting is None or clock[meeting] - clock[0] < WATCHED_S:
         return nan
     return float(100 * np.nanmax(dents_px) / subject.width_px) * subject.whole
 
 
 def daughter_areas_px(subject: Subject, names: tuple[str, str]) -> Array:
-    """Rows of frame and two areas, from the cells' birth until the first of them furrows."""
+    """Rows of frame and two areas, from the cells' birth until AB furrows, or else either."""
     first, second = (subject.named("cell", name) for name in names)
     furrows = [
         subject.frame_of("furrow", name) for name in (names[:1] if names[0] == "AB" else names)
@@ -140,7 +140,7 @@ def _settled_frames(subject: Subject) -> list[int]:
 def contact_count(subject: Subject) -> float:
     counts: list[float] = []
     for frame in _settled_frames(subject):
-        cells = [p for p in subject.embryo.parts if p.frame == frame and p.kind == "cell"]
+        cells = [part for part in subject.frames[frame] if part.kind == "cell"]
         walls_um = [_wall(subject, *pair)[1] * subject.rough_um for pair in combinations(cells, 2)]
         counts.append(sum(length_um >= LEAST_CONTACT_UM for length_um in walls_um))
     return sorted(counts)[len(counts) // 2] if counts else nan

@@ -7,8 +7,9 @@ from math import isnan, nan
 import numpy as np
 
 from cellpheno import polygon
+from cellpheno.arrays import Array
 from cellpheno.calibration import Calibration
-from cellpheno.fit.result import CORRECTED, Embryo, Event, Part, with_reason
+from cellpheno.fit.result import CORRECTED, Embryo, Event, with_reason
 from cellpheno.measure.subject import Subject
 from cellpheno.measure.tables import CORE_TRAITS, SCHEMAS, Tables
 from cellpheno.measure.traits import TRAITS
@@ -90,27 +91,30 @@ def _event_row(subject: Subject, event: Event) -> Row:
 def _object_rows(subject: Subject) -> Iterator[Row]:
     embryo = subject.embryo
     for parts in subject.tracks.values():
-        for before, part in zip([None, *parts], parts, strict=False):
+        clipped = [subject.is_clipped(part) for part in parts]
+        places = np.array([subject.at_rest(part) for part in parts])
+        places[clipped] = nan
+        speeds = _speeds(subject, [part.frame for part in parts], places)
+        for part, cut, place, speed in zip(parts, clipped, places, speeds, strict=True):
             x, y = polygon.centre(part.outline).tolist()
-            status = embryo.frame_status[part.frame]
-            cut = part.kind == "cell" and "cut_by_edge" in status
             yield {
                 **{key: getattr(part, key) for key in ("frame", "kind", "name", "label", "parent")},
                 "time_s": subject.time_s(part.frame),
                 "stage": embryo.stages[part.frame],
                 "x_px": x,
                 "y_px": y,
-                "position_pct": subject.percent(subject.at_rest(part)),
+                "position_pct": subject.percent(place),
                 "area_um2": nan if cut else polygon.area(part.outline) * subject.um**2,
-                "speed_um_per_min": _speed(subject, before, part),
-                "status": _marked(status, "anterior" in embryo.corrections),
+                "speed_um_per_min": speed,
+                "status": _marked(
+                    embryo.frame_status[part.frame], "anterior" in embryo.corrections
+                ),
                 "confidence": embryo.confidence[part.frame],
             }
 
 
-def _speed(subject: Subject, before: Part | None, part: Part) -> float:
-    """Since the frame before, less the drift."""
-    if before is None or before.frame != part.frame - 1:
-        return nan
-    moved_px = float(np.hypot(*(subject.at_rest(part) - subject.at_rest(before))))
-    return moved_px * subject.um * 60 / (subject.time_s(part.frame) - subject.time_s(before.frame))
+def _speeds(subject: Subject, frames: list[int], places: Array) -> list[float]:
+    """Since the frame before, if that shows the object too."""
+    steps_s = np.diff([subject.time_s(frame) for frame in frames])
+    speeds = np.hypot(*np.diff(places, axis=0).T) * subject.um * 60 / steps_s
+    return [nan, *np.where(np.diff(frames) == 1, speeds, nan).tolist()]

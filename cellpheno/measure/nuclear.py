@@ -12,10 +12,10 @@ from cellpheno.measure.subject import Subject, median
 
 SPEED_WINDOW_S = 20.0
 COARSEST_S = 33.0  # a longer step blurs the fast phase, which lasts about a minute
-FAST_PHASE_S = 60.0
+FAST_PHASE_S = 60.0  # before the meeting
 SLOW_PHASE_S = (240.0, 80.0)  # before the meeting
 LAST_S = 100.0  # before breakdown, a nucleus is at its full size
-LASTING_S = 120.0
+LASTING_S = 120.0  # a nucleus that shows for less may be a patch without granules
 ASTERS_S = 120.0  # for so long after birth, an aster may pass for a nucleus
 
 
@@ -23,12 +23,17 @@ def diameter_px(part: Part) -> float:
     return float(2 * np.sqrt(polygon.area(part.outline) / np.pi))
 
 
+def _whole(subject: Subject, name: str) -> list[Part]:
+    """A nucleus, in the frames that show all of it."""
+    return [p for p in subject.named("nucleus", name).values() if not subject.is_clipped(p)]
+
+
 def _approach(subject: Subject, name: str) -> tuple[Array, Array, float]:
     """A pronucleus's times and places along the axis until it meets, or breaks down; and when."""
     end = subject.frame_of("meeting", "P0")
     if end is None and "meeting" not in subject.embryo.stages:
         end = subject.frame_of("nebd", "P0")
-    path = [part for frame, part in subject.named("nucleus", name).items() if frame <= (end or -1)]
+    path = [part for part in _whole(subject, name) if part.frame <= (end or -1)]
     times_s = np.array([subject.time_s(part.frame) for part in path])
     return times_s, np.array([subject.at_rest(p) @ subject.axis for p in path]), subject.time_s(end)
 
@@ -55,7 +60,7 @@ def slow_speed(subject: Subject) -> float:
 
 def growth(subject: Subject, name: str) -> float:
     times_s, _, _ = _approach(subject, name)
-    parts = list(subject.named("nucleus", name).values())[: len(times_s)]
+    parts = _whole(subject, name)[: len(times_s)]
     return _slope(times_s, np.array([diameter_px(part) for part in parts])) * subject.um * 60
 
 
@@ -67,16 +72,16 @@ def _slope(times_s: Array, values: Array) -> float:
 def full_diameter_um(subject: Subject, name: str, cell: str) -> float:
     if (nebd := subject.frame_of("nebd", cell)) is None:
         return nan
-    parts, clock = subject.named("nucleus", name).values(), subject.rough_s
+    parts, clock = _whole(subject, name), subject.rough_s
     late = [diameter_px(part) for part in parts if 0 < clock[nebd] - clock[part.frame] <= LAST_S]
     return median(late) * subject.um
 
 
 def _pair(subject: Subject, frame: int | None) -> list[Part]:
     nuclei = subject.nuclei_in("P0").get(frame or -1, [])
-    named = sorted((p for p in nuclei if p.name in ("female", "male")), key=lambda p: p.name)
-    pair = named if len(named) == 2 else sorted(nuclei, key=lambda part: part.label)
-    return pair if len(pair) == 2 else []
+    named = [part for part in nuclei if part.name in ("female", "male")]
+    pair = named if len(named) == 2 else nuclei
+    return pair if len(pair) == 2 and not any(map(subject.is_clipped, pair)) else []
 
 
 def _first_pair(subject: Subject) -> list[Part]:
@@ -114,11 +119,19 @@ def centration_position(subject: Subject) -> float:
 
 
 def rotation_deg(subject: Subject) -> float:
-    pairs = (_first_pair(subject), _last_pair(subject))
-    if not all(pairs):
+    before, after = _first_pair(subject), _last_pair(subject)
+    # Unless one of them was followed all the way, a turn cannot be told from its supplement.
+    followed = [order for order in (after, after[::-1]) if _share_a_label(before, order)]
+    if not followed:
         return nan
+    pairs = (before, followed[0])
     first, last = (complex(*(subject.at_rest(b) - subject.at_rest(a))) for a, b in pairs)
     return abs(float(np.angle(last / first, deg=True)))
+
+
+def _share_a_label(first: list[Part], second: list[Part]) -> bool:
+    """At the same place in both."""
+    return any(a.label == b.label for a, b in zip(first, second, strict=False))
 
 
 def interphase_counts(subject: Subject, cell: str) -> dict[int, int]:

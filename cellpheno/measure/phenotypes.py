@@ -15,8 +15,8 @@ EQUAL_BELOW = 0.54
 EXCESSIVE_ABOVE = 0.68
 LEAST_SHARE_S = 60.0  # a new wall takes about this long to settle
 P1_DELAY_S = 300.0  # the Worm Phenotype Ontology's limit
-APART_UM = 3.0
-LAST_LOOK_S = 60.0
+APART_UM = 3.0  # well beyond the gap at which envelopes count as touching
+LAST_LOOK_S = 60.0  # before breakdown; seen apart only earlier, they may yet have met
 UNDIVIDED_S = 600.0  # after breakdown; the wild type's wall has closed in about 400
 # Each of these is at least half as long again as the wild type takes at 20 °C.
 LONGEST_APART_S = 900.0

@@ -96,10 +96,12 @@ def find_scenario(signs: list[Signs]) -> str:
     name, moves, wrong = min(
         fits, key=lambda fit: _surprise(*fit[1:]) + ABNORMAL * (fit[0] != "wild_type")
     )
-    wrong_steps = _wrong_steps(moves, wrong)
-    return (
-        name if wrong_steps * STEP_S <= max(MOST_UNEXPLAINED_S, len(signs) * STEP_S / 5) else NONE
-    )
+    if _wrong_steps(moves, wrong) * STEP_S > max(MOST_UNEXPLAINED_S, len(signs) * STEP_S / 5):
+        return NONE
+    # Until the second divisions show their axes, these two are equally likely.
+    if name in ("par_2", "par_3") and not any(each.axes for each in signs):
+        return "equal_division"
+    return name
 
 
 def _model(chain: tuple[State, ...], signs: list[Signs]) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """A fitted embryo with its ruler and clock. Whatever cannot be known is NaN, which spreads."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import nan
@@ -15,6 +16,7 @@ from cellpheno.fit.result import TEMPLATE_FIT, Embryo, Part
 # Measured eggs are 48-63 µm long; the smallest and largest mutants are well within this.
 PLAUSIBLE_LENGTH_UM = (30.0, 85.0)
 USUAL_LENGTH_UM = 54.0
+AT_EDGE_UM = 1.5  # the network may draw a wall between a nucleus and the edge that cuts it
 
 
 @dataclass
@@ -47,6 +49,19 @@ class Subject:
             "cut_by_edge" in self.embryo.frame_status[frame] or "cut_by_edge" in self.embryo.flags
         )
 
+    def is_clipped(self, part: Part) -> bool:
+        """Whether some of a part may be out of the image, so that its size and centre are wrong.
+
+        The image's edges are level or upright, so one that cuts the cells is a side of their box.
+        """
+        if "cut_by_edge" not in self.embryo.frame_status[part.frame]:
+            return False
+        if part.kind == "cell":
+            return True
+        every = np.concatenate([each.outline for each in self.frames[part.frame]])
+        gaps_px = (part.outline.min(0) - every.min(0), every.max(0) - part.outline.max(0))
+        return bool(np.min(gaps_px) * self.rough_um < AT_EDGE_UM)
+
     @cached_property
     def um(self) -> float:
         """The size of a pixel, unless it is unknown or makes the egg absurd."""
@@ -72,17 +87,19 @@ class Subject:
             tracks[part.kind, part.label].append(part)
         return tracks
 
+    @cached_property
+    def frames(self) -> dict[int, list[Part]]:
+        return parts_by_frame(self.embryo.parts)
+
     def named(self, kind: str, name: str) -> dict[int, Part]:
         """An object, by frame."""
         return self._by_name.get((kind, name), {})
 
     def nuclei_in(self, cell: str) -> dict[int, list[Part]]:
         """A cell's nuclei, in the frames in which it has any."""
-        found = defaultdict(list)
-        for part in self.embryo.parts:
-            if part.kind == "nucleus" and part.parent == cell:
-                found[part.frame].append(part)
-        return dict(found)
+        return parts_by_frame(
+            part for part in self.embryo.parts if part.kind == "nucleus" and part.parent == cell
+        )
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, str], dict[int, Part]]:
@@ -134,6 +151,13 @@ class Subject:
         """Between a line and the long axis, from 0 to 90."""
         cosine = abs(direction @ self.axis) / np.hypot(*direction)
         return float(np.degrees(np.arccos(min(cosine, 1)))) * self.whole
+
+
+def parts_by_frame(parts: Iterable[Part]) -> dict[int, list[Part]]:
+    frames = defaultdict(list)
+    for part in parts:
+        frames[part.frame].append(part)
+    return dict(frames)
 
 
 def believed_pixel_size(embryos: list[Embryo], calibration: Calibration) -> float | None:

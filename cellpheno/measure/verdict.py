@@ -1,5 +1,7 @@
 """Normal, abnormal or undetermined. Normal needs every check to have been possible."""
 
+from math import isnan
+
 from cellpheno.measure import nuclear
 from cellpheno.measure.phenotypes import find_phenotypes
 from cellpheno.measure.scenarios import NONE, find_scenario
@@ -38,6 +40,7 @@ def _doubts(subject: Subject, traits: Row, scenario: str) -> dict[str, bool]:
         "the pronuclei were not seen together": "meeting" not in embryo.stages,
         f"no division of {', '.join(unseen)} was seen": bool(unseen),
         "the nuclei of AB and P1 were not both seen": not unseen and counts != [1, 1],
+        "the sizes of AB and P1 were not seen": not unseen and isnan(traits["ab_area_share"]),
         "the anterior cell is the smaller": traits["ab_area_share"] < 0.5,
         "P1 divides before AB": traits["p1_ab_cycle_ratio"] < 0.95,
         "P1 may be late, and there is no clock": not (

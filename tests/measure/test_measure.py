@@ -20,6 +20,11 @@ def wild_type():
     return simulation.embryos[0].plan, embryos, tables["embryos"][0]
 
 
+def remeasured(embryo, **changes):
+    calibration = Calibration(0.25, 20, np.arange(len(embryo.stages)))
+    return measure_movie("m", [replace(embryo, **changes)], calibration)["embryos"][0]
+
+
 def test_every_trait_of_a_whole_wild_type_movie_is_measured(wild_type):
     plan, _, row = wild_type
     assert len(TRAITS) >= 40
@@ -74,16 +79,39 @@ def test_what_needs_a_missing_calibration_is_empty(
 def test_a_doubtful_event_gives_no_interval(wild_type):
     _, (embryo,), full = wild_type
     events = [replace(e, status="low_confidence") if e.cell == "P1" else e for e in embryo.events]
-    calibration = Calibration(0.25, 20, np.arange(full["frames"]))
-    (row,) = measure_movie("m", [replace(embryo, events=events)], calibration)["embryos"]
+    row = remeasured(embryo, events=events)
     assert np.isnan(row["p1_cycle_s"])
     assert (row["ab_cycle_s"], row["verdict"]) == (full["ab_cycle_s"], "undetermined")
+
+
+def test_rotation_needs_one_pronucleus_to_be_followed_and_not_its_name(wild_type):
+    _, (embryo,), full = wild_type
+    met = next(event.frame for event in embryo.events if event.event == "meeting")
+
+    def rotation(*lost):
+        parts = [
+            replace(p, name="pronucleus", label=p.label + 50 * (p.name in lost and p.frame > met))
+            if p.name in ("female", "male")
+            else p
+            for p in embryo.parts
+        ]
+        return remeasured(embryo, parts=parts)["rotation_deg"]
+
+    assert rotation() == rotation("female") == rotation("male") == full["rotation_deg"]
+    assert np.isnan(rotation("female", "male"))
+
+
+def test_normal_needs_the_sizes_of_the_first_two_cells(wild_type):
+    _, (embryo,), full = wild_type
+    assert (full["verdict"], full["scenario"]) == ("normal", "wild_type")
+    status = ["cut_by_edge" if stage == "two_cells" else "ok" for stage in embryo.stages]
+    row = remeasured(embryo, frame_status=status)
+    assert (row["verdict"], "sizes" in row["evidence"]) == ("undetermined", True)
 
 
 @pytest.mark.parametrize(
     ("scenario", "severity", "phenotypes"),
     [
-        ("wild_type", 1.0, None),
         ("par_2", 1.0, "equal_first_division"),
         ("par_3", 1.0, "equal_first_division"),
         ("failed_cytokinesis", 0.5, "cytokinesis_failure"),
@@ -98,7 +126,7 @@ def test_a_doubtful_event_gives_no_interval(wild_type):
     ],
 )
 def test_each_scenario_is_recognised_from_true_classes(scenario, severity, phenotypes):
-    (row,) = fit_classes(true_classes(scenario, 3, severity, 30)[1], 30)[1]["embryos"]
+    (row,) = fit_classes(true_classes(scenario, 3, severity, 40)[1], 40)[1]["embryos"]
     assert (row["scenario"], row.get("phenotypes")) == (scenario, phenotypes)
     assert row["verdict"] == ("abnormal" if phenotypes else "normal")
     if phenotypes:
@@ -106,14 +134,19 @@ def test_each_scenario_is_recognised_from_true_classes(scenario, severity, pheno
         assert "frame" in row["evidence"]
 
 
+def test_par_3_is_not_taken_for_par_2_before_its_second_divisions():
+    (row,) = fit_classes(true_classes("par_3", 3, 1.0, 40)[1][22:-9], 40)[1]["embryos"]
+    assert (row["phenotypes"], row["scenario"]) == ("equal_first_division", "equal_division")
+
+
 def test_a_movie_cut_short_is_never_abnormal():
-    _, frames = true_classes()
-    spans = [(0, stop) for stop in range(1, len(frames), 9)]
-    for start, stop in spans + [(start, None) for start in range(40, len(frames), 9)]:
-        tables = fit_classes(frames[start:stop])[1]
+    frames = true_classes()[1][::2]
+    spans = [(0, stop) for stop in range(1, len(frames), 5)]
+    for start, stop in spans + [(start, None) for start in range(20, len(frames), 5)]:
+        tables = fit_classes(frames[start:stop], 40)[1]
         (row,) = tables["embryos"]
         assert row["verdict"] != "abnormal", (start, stop, row["evidence"])
-        if start or stop < 90:
+        if start or stop < 45:
             assert row["verdict"] == "undetermined"
             assert "not_observed" in row["status"]
             assert any(e["frame"] is None and e["status"] != "ok" for e in tables["events"])
@@ -150,11 +183,10 @@ def test_the_contract_s_columns_come_first():
 
 
 @pytest.mark.parametrize("gap", [slice(44, 75), slice(72, 90)])
-def test_a_gap_that_hides_a_mitosis_gives_no_verdict_and_no_wrong_event(gap):
-    _, frames = true_classes()
-    gapped = frames.copy()
+def test_a_gap_that_hides_a_mitosis_gives_no_verdict_and_no_wrong_event(wild_type, gap):
+    gapped = true_classes()[1].copy()
     gapped[gap] = 0
-    tables, right = fit_classes(gapped)[1], seen(fit_classes(frames)[1]["events"])
+    tables, right = fit_classes(gapped)[1], seen(list(map(vars, wild_type[1][0].events)))
     (row,) = tables["embryos"]
     assert (row["verdict"], "long_gap" in row["status"]) == ("undetermined", True)
     assert not row["ab_nucleus_count"] > 1
@@ -170,6 +202,17 @@ def test_cells_that_the_edge_cuts_are_not_measured(wild_type):
     assert not abs(row["ab_area_share"] - wild_type[2]["ab_area_share"]) > 0.015
     (row,) = fit_classes(true_classes()[1][50:, :, 90:])[1]["embryos"]
     assert (row["verdict"], row["anterior_cue"]) == ("undetermined", "")
+
+
+def test_a_pronucleus_that_the_edge_cuts_has_no_size_or_speed(wild_type):
+    tables = fit_classes(true_classes()[1][:36, :, :203])[1]
+    (row,), full = tables["embryos"], wild_type[2]
+    assert np.isnan(row["male_growth_um_per_min"])
+    for name in ("female_growth_um_per_min", "male_diameter_um"):  # by then it has come into view
+        assert row[name] == pytest.approx(full[name], rel=0.02)
+    found = {each["name"]: each for each in tables["objects"] if each["frame"] == 15}
+    for column in ("area_um2", "speed_um_per_min"):
+        assert [name for name in found if found[name][column] >= 0] == ["female"]
 
 
 def test_frames_far_apart_give_no_meeting_position_and_the_right_anterior(wild_type):

@@ -5,7 +5,6 @@ comes out the same is left as the fit had it. So a correction changes only what 
 in a file that no longer holds all the evidence that the fit had.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,9 +21,10 @@ from cellpheno.fit.events import list_events
 from cellpheno.fit.movie import by_frame, orient
 from cellpheno.fit.names import female_by_place, name_cells, name_mothers
 from cellpheno.fit.nuclei import Track
-from cellpheno.fit.result import CORRECTED, TEMPLATE_FIT, Embryo, Part, with_reason
+from cellpheno.fit.result import CORRECTED, TEMPLATE_FIT, Embryo, with_reason
 from cellpheno.fit.shell import DIRECTIONS, ENVELOPE_PCT, Shell, outline_of
 from cellpheno.grid import Grid
+from cellpheno.measure.subject import parts_by_frame
 
 FOLLOWS = "near_correction"
 LEAST_RESHAPING_UM = 0.3  # of the cells' envelope; the shell is not known more closely
@@ -39,7 +39,7 @@ def correct_embryo(
     anterior: Place | None,
 ) -> Embryo:
     """`grid` is the evidence's. At least one frame must be left with a cell."""
-    frames = _by_frame(fitted.parts)
+    frames = parts_by_frame(fitted.parts)
     setting = Setting(fitted, [*fitted.parts, *(p for d in drawings.values() for p in d)], grid)
     link(drawings, setting)
     before = Draft(setting, evidence, frames, {f: frames[f] for f in drawings if f in frames})
@@ -52,7 +52,7 @@ def correct_embryo(
         return embryo, side, names, {mark.key(embryo, mothers): mark.frame for mark in marks}
 
     # Daughters first and then again: one may have to make room for her mother, or wait for her.
-    for generation in (1, 0, 1):
+    for generation in (1, 0, 1) if any(mark.event == "division" for mark in marks) else ():
         for which in range(len(read()[3])):
             _, _, names, told = read()
             key, frame = list(told.items())[min(which, len(told) - 1)]
@@ -79,13 +79,6 @@ def correct_embryo(
         + [TEMPLATE_FIT] * (TEMPLATE_FIT in fitted.flags),
         corrections=[name for name, edits in made.items() if edits],
     )
-
-
-def _by_frame(parts: Sequence[Part]) -> dict[int, list[Part]]:
-    frames = defaultdict(list)
-    for part in parts:
-        frames[part.frame].append(part)
-    return dict(frames)
 
 
 def _oriented(
@@ -154,7 +147,7 @@ def _reshelled(embryo: Embryo, fitted: Frames, grid: Grid) -> Embryo:
         ]
         return np.asarray(np.percentile(reach, ENVELOPE_PCT, axis=0))
 
-    old, new = envelope(fitted), envelope(_by_frame(embryo.parts))
+    old, new = envelope(fitted), envelope(parts_by_frame(embryo.parts))
     if np.abs(new - old).max() * grid.pixel_size_um < LEAST_RESHAPING_UM:
         return embryo
     support = (embryo.shell @ DIRECTIONS.T).max(0)

@@ -1,6 +1,5 @@
 """What the page shows: the latest fit, under the edits as they stand now."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +14,7 @@ from cellpheno.correct.events import MITOTIC, Key, keyed, marked
 from cellpheno.editor.doubt import doubts, least_certain
 from cellpheno.fit.result import Embryo, Event, Part
 from cellpheno.lineage import DAUGHTERS, EVENTS
+from cellpheno.measure.subject import parts_by_frame
 from cellpheno.measure.tables import CORE_TRAITS, SCHEMAS
 from cellpheno.table import Row
 
@@ -36,9 +36,7 @@ class Fitted:
 
     def __init__(self, embryos: list[Embryo], rows: list[Row], strays: list[str], edits: Edits):
         self.embryos, self.rows, self.strays, self.edits = embryos, rows, strays, edits
-        parts = defaultdict(list)
-        for part in (part for embryo in embryos for part in embryo.parts):
-            parts[part.frame].append(part)
+        parts = parts_by_frame(part for embryo in embryos for part in embryo.parts)
         self.named: dict[int, dict[str, Part]] = {}
         last: dict[tuple[str, int], str] = {}
         for frame in sorted(parts):

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from cellpheno.arrays import Array, spread
+from cellpheno.fit.viterbi import Viterbi
 
 SCALE_UM = 0.2  # Finer pixels add only noise and time. Also taken where the size is unknown.
 GRANULE_UM = 0.6  # Detail finer than this counts as granules.
@@ -57,12 +58,10 @@ def _steady_path(scores: Array) -> Array:
     planes = np.arange(scores.shape[1])
     distance = np.abs(planes[:, None] - planes)
     price = CHANGE * (distance > 0) + CHANGE_A_PLANE * distance
-    for time in range(1, len(lost)):
-        lost[time] += (lost[time - 1] + price).min(axis=1)
-    path = [lost[-1].argmin()]
-    for total in lost[-2::-1]:
-        path.append((total + price[path[-1]]).argmin())
-    return np.array(path[::-1])
+    paths = Viterbi(lost[0])
+    for costs in lost[1:]:
+        paths.step(price, costs)
+    return np.array(paths.path())
 
 
 def _shrink(image: Array, factor: float) -> Array:

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cellpheno.console import say
-from cellpheno.stages.drawn import settle_truth
 from cellpheno.store import container
 from cellpheno.store.edits import edits_of
 from cellpheno.store.fits import keep_uncorrected, read_uncorrected, write_fit
@@ -16,7 +15,11 @@ from cellpheno.store.scratch import Scratch
 
 def settle(movie: MovieFile) -> None:
     """Bring a file's truth and fit up to its edits."""
-    settle_truth(movie)
+    if movie.lags("truth"):
+        # Here and below, so that a command on a file without edits need not load what they need.
+        from cellpheno.stages.drawn import settle_truth
+
+        settle_truth(movie)
     settle_fit(movie)
 
 
@@ -24,7 +27,6 @@ def settle_fit(movie: MovieFile) -> None:
     keep_uncorrected(movie)
     if not movie.lags("fit"):
         return
-    # Here, so that a command on a file without edits need not wait for the fit's libraries.
     from cellpheno.correct.movie import correct_movie
     from cellpheno.stages.fit_input import evidence_of
 

@@ -47,6 +47,12 @@ def wild_type():
     return Case(true_classes()[1])
 
 
+@cache
+def first_division():
+    """From just before P0's breakdown until the daughters' nuclei have settled."""
+    return Case(wild_type().frames[30:64])
+
+
 def cells(tables, frame):
     return {r["name"] for r in tables["objects"] if (r["frame"], r["kind"]) == (frame, "cell")}
 
@@ -88,23 +94,23 @@ def test_one_drawn_wall_brings_back_a_lineage():
 
 
 def test_a_merge_puts_a_division_off_unless_an_earlier_drawing_has_it():
-    case = wild_type()
+    case = first_division()
     born = case.events["division", "P0"]
     first, second, *rest = case.drawn(born + 3)
     one = [Drawn("cell", "", geometry.merge(first.outline, second.outline, 6, 3)), *rest]
     tables = case.corrected(drawings={born + 3: one})
     assert seen(tables["events"]) == case.events | {("division", "P0"): born + 4}
     assert [cells(tables, born + n) for n in (0, 3, 4)] == [{"P0"}, {"P0"}, {"AB", "P1"}]
-    assert tables["embryos"][0]["verdict"] == "normal"
+    assert tables["embryos"][0].get("phenotypes") is None
     tables = case.corrected(drawings={born: case.drawn(born), born + 3: one})
     assert seen(tables["events"])["furrow_regression", "P0"] == born + 3
     assert tables["embryos"][0]["phenotypes"] == "cytokinesis_failure"
 
 
 def test_a_cell_that_is_left_out_of_a_drawing_has_not_died():
-    case = wild_type()
-    tables = case.corrected(drawings={60: case.drawn(60)[1:], 61: []})
-    assert [len(cells(tables, frame)) for frame in (60, 61, 62)] == [1, 0, 2]
+    case = first_division()
+    tables = case.corrected(drawings={30: case.drawn(30)[1:], 31: []})
+    assert [len(cells(tables, frame)) for frame in (30, 31, 32)] == [1, 0, 2]
     assert seen(tables["events"]) == case.events
 
 

@@ -5,6 +5,7 @@ from cellpheno.table import COARSE, FINE, MEDIUM, TEXT, WHOLE, Row, Schema
 
 Tables = dict[str, list[Row]]
 
+VERDICTS = ("normal", "abnormal", "undetermined")
 _KEY = {"movie": TEXT, "embryo": WHOLE}
 _CORE = (
     *("female_peak_speed_um_per_min", "meeting_position_pct", "ab_area_share"),

@@ -7,7 +7,7 @@ from pathlib import Path
 from cellpheno.errors import DataError
 from cellpheno.formats.kinds import files_in
 from cellpheno.formats.our_table import read_table
-from cellpheno.measure.tables import SCHEMAS, Tables
+from cellpheno.measure.tables import SCHEMAS, VERDICTS, Tables
 from cellpheno.stages.correct import reading_settled
 from cellpheno.stages.measure import measure
 from cellpheno.store.container import is_hdf5, is_ours
@@ -51,11 +51,23 @@ def read_results(paths: Sequence[Path], *, with_events: bool = False) -> Results
 def _tables_at(path: Path, *, with_events: bool) -> Tables:
     """A table of embryos, and their events if those lie beside it."""
     tables = {"embryos": read_table(path, SCHEMAS["embryos"]), "events": []}
+    _check_verdicts(path, tables["embryos"])
     if with_events and (beside := path.with_name("events.csv")).is_file():
         own = {(row["movie"], row.get("embryo")) for row in tables["embryos"]}
         events = read_table(beside, SCHEMAS["events"])
         tables["events"] = [row for row in events if (row["movie"], row.get("embryo")) in own]
     return tables
+
+
+def _check_verdicts(path: Path, rows: list[Row]) -> None:
+    """A person may have typed one, and any word but abnormal would count as normal."""
+    for row in (row for row in rows if row.get("verdict")):
+        row["verdict"] = row["verdict"].lower()
+        if row["verdict"] not in VERDICTS:
+            raise DataError(
+                f"{path}: the verdict of {row['movie']} is {row['verdict']!r}; "
+                f"write one of {', '.join(VERDICTS)}"
+            )
 
 
 def _twice(movie: str, first: Path, second: Path) -> DataError:

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.helpers import cellpheno
+from tests.helpers import cellpheno, seen
 
 
 class Editor:
@@ -67,7 +67,21 @@ def editor():
 
 
 @pytest.fixture(scope="session")
-def events(staged):
-    """The frame of each of the staged fit's events."""
-    rows = cellpheno("measure", staged / "fit.h5", "--table", "events").rows
-    return {(row["event"], row["cell"]): int(row["frame"]) for row in rows}
+def late(staged, tmp_path_factory):
+    """The second divisions alone, fitted and labelled. A correction costs time for every frame."""
+    path = tmp_path_factory.mktemp("late") / "frames.h5"
+    cellpheno("extract", staged / "frames.h5", "--frames", "58:92", "-o", path).ok()
+    for name, stage in {"probs": "convnet apply", "fit": "fit", "late": "label --from-fit"}.items():
+        before, path = path, path.with_stem(name)
+        cellpheno(*stage.split(), before, "-o", path).ok()
+    return path
+
+
+@pytest.fixture(scope="session")
+def frame_of():
+    """The frame of an event in a fitted file."""
+
+    def frame_of(path, event, cell):
+        return seen(cellpheno("measure", path, "--table", "events").rows)[event, cell]
+
+    return frame_of

@@ -68,13 +68,13 @@ def test_only_its_own_page_gets_in_and_bad_edits_are_refused(editor, staged, sho
     assert [*entries(out)] == ["frame/0"]
 
 
-def test_a_killed_editor_loses_nothing_and_goes_on(editor, staged, events, tmp_path):
-    source, out, furrow = staged / "fit.h5", tmp_path / "out.h5", events["furrow", "P1"]
+def test_a_killed_editor_loses_nothing_and_goes_on(editor, staged, late, frame_of, tmp_path):
+    source, out, furrow = late, tmp_path / "out.h5", frame_of(late, "furrow", "P1")
     original = source.read_bytes()
     server = editor(source, out)
     written = out.stat()
-    with_nucleus(server, 60)
-    with_nucleus(server, 61)
+    with_nucleus(server, 2)
+    with_nucleus(server, 3)
     server.move("furrow", "P1", furrow + 1)
     server.kill()
     assert os.path.samestat(written, out.stat()) and out.stat().st_size == written.st_size
@@ -84,7 +84,7 @@ def test_a_killed_editor_loses_nothing_and_goes_on(editor, staged, events, tmp_p
         read_fit(movie)
 
     (before,), (after,) = (cellpheno("measure", path).rows for path in (source, out))
-    assert float(after["p1_cycle_s"]) == float(before["p1_cycle_s"]) + 20
+    assert float(after["ab_p1_asynchrony_s"]) == float(before["ab_p1_asynchrony_s"]) + 20
     kept = out.read_bytes()
     for command in (["fit", source], ["measure", source], ["label", source, "--from-fit"]):
         cellpheno(*command, "-o", out).refused(1, out, "edits", "--force")
@@ -95,18 +95,18 @@ def test_a_killed_editor_loses_nothing_and_goes_on(editor, staged, events, tmp_p
 
     cellpheno("fit", out, "-o", tmp_path / "refit.h5").ok()
     with reading_movie(tmp_path / "refit.h5") as movie:
-        assert movie["truth"][61, 88, 108] == classes.NUCLEUS
+        assert movie["truth"][3, 88, 108] == classes.NUCLEUS
         found = [p for p in read_fit(movie)[0].parts if polygon.area(p.outline) == 256]
-    assert [(part.frame, part.label) for part in found] == [(f, found[0].label) for f in (60, 61)]
+    assert [(part.frame, part.label) for part in found] == [(f, found[0].label) for f in (2, 3)]
 
     server = editor(source, out)
-    assert "K9" in server.shapes(60)
-    server.act("revert", frame=61)
+    assert "K9" in server.shapes(2)
+    server.act("revert", frame=3)
     server.process.terminate()
     server.process.wait()
     with h5py.File(out) as ours, h5py.File(source) as theirs:
-        assert ours["truth"][60, 88, 108] == classes.NUCLEUS != theirs["truth"][60, 88, 108]
-        assert np.array_equal(ours["truth"][61], theirs["truth"][61])
+        assert ours["truth"][2, 88, 108] == classes.NUCLEUS != theirs["truth"][2, 88, 108]
+        assert np.array_equal(ours["truth"][3], theirs["truth"][3])
         assert ours["edits"].size < 2**16
     assert source.read_bytes() == original
     cellpheno("measure", source, "-o", out, "--force").ok()
@@ -188,9 +188,9 @@ def test_corrections_reach_a_batch_and_outlive_its_reruns(editor, staged, tmp_pa
     assert examples.counts[classes.NUCLEUS] > 100
 
 
-def test_the_fit_becomes_truth_where_it_is_sure(staged, events, tmp_path):
+def test_the_fit_becomes_truth_where_it_is_sure(staged, frame_of, tmp_path):
     source, out = shutil.copy(staged / "fit.h5", tmp_path), tmp_path / "out.h5"
-    furrowed = events["division", "P0"] - 2
+    furrowed = frame_of(source, "division", "P0") - 2
     with h5py.File(source, "r+") as h5:
         status = h5["fit/embryo_1/frame_status"][()].astype("S20")
         status[20] = "faint_wall"

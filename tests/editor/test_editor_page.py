@@ -117,12 +117,12 @@ def test_draw_fit_a_template_undo_and_reload(editor, page, staged, short, tmp_pa
         assert (ours & theirs).sum() / (ours | theirs).sum() > 0.8
 
 
-def test_moving_a_division_changes_the_tables(editor, page, staged, events, tmp_path):
-    out, was = tmp_path / "out.h5", events["division", "AB"]
-    server = editor(staged / "fit.h5", out)
+def test_moving_a_division_changes_the_tables(editor, page, late, frame_of, tmp_path):
+    out, was = tmp_path / "out.h5", frame_of(late, "division", "AB")
+    server = editor(late, out)
     page.goto(server.url)
     settle(page)
-    with reading_movie(staged / "fit.h5") as movie:
+    with reading_movie(late) as movie:
         assert page.inner_text("#caption b") == f"frame {read_fit(movie)[0].confidence.argmin()}"
 
     marker = page.locator('#timeline [aria-label="AB division"]').bounding_box()
@@ -136,11 +136,11 @@ def test_moving_a_division_changes_the_tables(editor, page, staged, events, tmp_
     page.locator("#caption", has_text="two cells").wait_for()
     assert "corrected" in page.inner_text("#numbers")
 
-    (before,), (after,) = (cellpheno("measure", path).rows for path in (staged / "fit.h5", out))
+    (before,), (after,) = (cellpheno("measure", path).rows for path in (late, out))
     assert float(after["ab_furrow_to_division_s"]) == float(before["ab_furrow_to_division_s"]) + 40
-    assert (before["status"], after["status"]) == ("ok", "corrected")
+    assert (before["status"], after["status"]) == ("not_observed", "not_observed;corrected")
     rows = cellpheno("measure", out, "--table", "events").rows
-    changed = [(r["event"], r["cell"], int(r["frame"])) for r in rows if r["status"] != "ok"]
+    changed = [(r["event"], r["cell"], int(r["frame"])) for r in rows if "corrected" in r["status"]]
     assert changed == [("division", "AB", was + 2)]
 
     cells = [np.array(each["points"]) for each in server.shapes(was + 1).values()][:2]

@@ -219,6 +219,14 @@ def test_a_column_named_template_is_no_temperature(results):
     assert screened(results, other).rows == screened(results, CLEAN).rows
 
 
+def test_a_verdict_that_was_typed_counts_in_any_case_or_is_refused(results):
+    table, clean = results / "embryos.csv", screened(results, CLEAN).rows
+    table.write_text(table.read_text().replace("abnormal", "Abnormal"))
+    assert screened(results, CLEAN).rows == clean
+    table.write_text(table.read_text().replace("Abnormal", "dead"))
+    screened(results, CLEAN).refused(1, "embryos.csv", "e6", "'dead'")
+
+
 def test_our_table_is_read_back_with_decimal_commas(tmp_path):
     def read(share, ratio):
         header = "movie;embryo;status;ab_area_share;p1_ab_cycle_ratio"

@@ -3,9 +3,11 @@
 import math
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cellpheno.blocks import blocks, zoomed
 from cellpheno.convnet.layer import Layer
 from cellpheno.convnet.restorer import Restorer, shuffle
 
@@ -15,6 +17,7 @@ HEAD_GAIN = 4  # the logits must grow to several units within a short run
 POINT = (1, 1, 1)
 PATCH_VOXELS = 40**3
 TILE_VOXELS = 256**3
+SLAB = 8  # cells along Z for which the last layers run at once; a tile of them takes a gigabyte
 
 
 class UNet3D(Restorer):
@@ -70,13 +73,20 @@ class UNet3D(Restorer):
         self.tile = multiple(flat * TILE_VOXELS ** (1 / 3) / zoom)
 
     def forward(self, image: Tensor) -> Tensor:
-        x, skips = image, []
-        for down in self.down:
-            x = down(x)
-            skips.append(x)
+        skips = [self.down[0](image)]
+        for down in self.down[1:]:
+            skips.append(down(skips[-1]))
+        x = skips.pop()
         x = x + self.context(x)
-        for level in reversed(range(len(self.up))):
-            wider = functional.interpolate(self.narrow[level](x), skips[level].shape[2:])
-            x = self.up[level](wider.add_(skips[level]))
-        x = self.mix(self.widen(x) + self.fine(image))
-        return shuffle(self.head(x) * HEAD_GAIN, self.box)
+        for narrow, up in zip(self.narrow[::-1], self.up[::-1], strict=True):
+            x = up(functional.interpolate(narrow(x), skips[-1].shape[2:]).add_(skips.pop()))
+        if self.training:  # batch norm takes its statistics from the whole
+            return self._head(x, self.fine(image))
+        logits = []
+        for slab in blocks([x.shape[2]], [SLAB], [1]):
+            fine = self.fine(image[:, :, zoomed(slab.outer, self.steps[0][0])[0]])
+            logits.append(self._head(x[:, :, slab.core[0]], fine[:, :, slab.inner[0]]))
+        return torch.cat(logits, 2)
+
+    def _head(self, x: Tensor, fine: Tensor) -> Tensor:
+        return shuffle(self.head(self.mix(self.widen(x) + fine)) * HEAD_GAIN, self.box)

@@ -39,7 +39,9 @@ def _range(values: Array) -> tuple[float, float]:
     if not values.size or (least := values.min()) == (most := values.max()):
         return np.nan, np.nan
     inner = values[(values > least) & (values < most)]
-    dark, bright = np.percentile(inner, (TAIL, 100 - TAIL)) if inner.size else (0, 0)
+    inner.sort(kind="stable" if inner.itemsize <= 2 else None)  # by radix; faster than selecting
+    ranks = np.array([TAIL, 100 - TAIL]) / 100 * (len(inner) - 1)
+    dark, bright = np.interp(ranks, np.arange(len(inner)), inner) if inner.size else (0, 0)
     return (dark, bright) if dark < bright else (least, most)
 
 

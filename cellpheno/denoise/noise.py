@@ -7,9 +7,9 @@ independent of that in the other, so the choice does not bias the result.
 
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.fft import dctn
 
 from cellpheno.arrays import Array
 from cellpheno.errors import ContentError
@@ -18,6 +18,7 @@ SIDE = 8
 MOST_BLOCKS = 30_000  # of a frame
 PLAIN_SHARE, FEWEST_PLAIN = 0.08, 64
 MOST_CLIPPED = 2  # pixels of a block, at the frame's lowest or highest value
+_COSINES = cv2.dct(np.eye(SIDE), flags=cv2.DCT_ROWS).T  # orthonormal, a pattern a row
 _SPEED = np.add.outer(np.arange(SIDE), np.arange(SIDE))
 _SLOW, _FAST = (_SPEED > 0) & (_SPEED <= SIDE), _SPEED > SIDE
 
@@ -42,7 +43,7 @@ def _frame_sigma(frame: Array) -> float:
     clipped = np.isin(blocks, (blocks.min(), blocks.max())).sum((1, 2))
     enough = np.sort(clipped)[min(FEWEST_PLAIN, len(blocks)) - 1]
     blocks = blocks[clipped <= max(enough, MOST_CLIPPED)]
-    power = np.square(dctn(blocks, axes=(1, 2), norm="ortho"))
+    power = np.square(_COSINES @ blocks @ _COSINES.T)
     count = max(round(PLAIN_SHARE * len(blocks)), FEWEST_PLAIN)
     plainest = power[np.argsort(power[:, _SLOW].sum(1))[:count]]
     return float(np.sqrt(np.median(plainest[:, _FAST].mean(0))))

@@ -1,7 +1,7 @@
 """The `ebm train` stage: learn the constraints by the thesis's margin loss (4.1)."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 import torch
@@ -92,9 +92,15 @@ class Training:
             "ebm", {"seed": self.seed, "steps": self.budget.steps_done, **settings}, arrays
         )
 
-    def score(self, model: Model) -> PixelScore:
+    def cleaned(self, model: Model) -> Iterator[Array]:
+        """The tuning frames' classes. Frames of one shape go together, which is faster."""
         cleaner = Cleaner(model, self.device)
-        return PixelScore.of((next(cleaner.clean([given])), truth) for given, truth in self.tuning)
+        for _, frames in groupby((given for given, _ in self.tuning), np.shape):
+            yield from cleaner.clean(frames)
+
+    def score(self, model: Model) -> PixelScore:
+        truths = (truth for _, truth in self.tuning)
+        return PixelScore.of(zip(self.cleaned(model), truths, strict=True))
 
     def model(self) -> Model:
         """The model, with the λ and β that leave fewest specks and lower neither IoU nor recall."""

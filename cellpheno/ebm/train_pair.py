@@ -9,7 +9,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cellpheno import classes
 from cellpheno.arrays import Array
 from cellpheno.ebm.association import count_table
-from cellpheno.ebm.clean import Cleaner
 from cellpheno.ebm.energy import PATCH, REACH
 from cellpheno.ebm.train import PATCHES, Training
 from cellpheno.model import Model
@@ -41,14 +40,8 @@ class PairTraining(Training):
                 rounds += 1
 
     def answers(self) -> tuple[Array, Array]:
-        cleaner = Cleaner(self.scaled(1.0), self.device)
-        patches, offsets = zip(
-            *(
-                self._around_sites(pair, truth, next(cleaner.clean([pair])))
-                for pair, truth in self.tuning
-            ),
-            strict=True,
-        )
+        ends = zip(self.tuning, self.cleaned(self.scaled(1.0)), strict=True)
+        patches, offsets = zip(*(self._around_sites(*each, end) for each, end in ends), strict=True)
         return np.concatenate(patches), np.concatenate(offsets)
 
     def _around_sites(self, pair: Array, truth: Array, found: Array) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """What ties the labels to the networks: one's probabilities, or the thesis's table on two."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -19,16 +20,16 @@ MOST_GAIN = 12.0  # hardly one change in a thousand gains more from the constrai
 def doubts(probs: Tensor, association: float, wall_credit: float) -> Choices:
     """Of probabilities (N, class, Y, X): each doubtful site has the two likeliest classes."""
     first, highest = _likeliest(probs)
-    frame, y, x = (highest < SURE).nonzero(as_tuple=True)
-    odds = pooled(probs[frame, :, y, x].T.float()).T.contiguous()
-    held = odds.argmax(1, keepdim=True)
-    first[frame, y, x] = held[:, 0].to(first.dtype)
-    labels = torch.cat([held, odds.scatter(1, held, -1).argmax(1, keepdim=True)], 1)
-    costs = association * surprise(odds)
-    costs[:, classes.WALL] -= wall_credit
-    costs = costs.gather(1, labels)
-    (near,) = (costs[:, 1] - costs[:, 0] < MOST_GAIN).nonzero(as_tuple=True)
-    return Choices(first, (frame[near], y[near], x[near]), labels[near], costs[near])
+    # With a probability this high, whatever shares the rest costs too much. 2 is for rounding.
+    safe = 2 + math.ceil(255 / (1 + math.exp(-(MOST_GAIN + abs(wall_credit)) / association)))
+    frame, y, x = (highest < min(safe, SURE)).nonzero(as_tuple=True)
+    odds = pooled(probs.transpose(0, 1)[:, frame, y, x].float())
+    held = _likeliest(odds[None])[0].long()
+    first[frame, y, x] = held[0].byte()
+    labels = torch.cat([held, _likeliest(odds.scatter(0, held, -1)[None])[0].long()])
+    costs = association * surprise(odds.gather(0, labels)) - wall_credit * (labels == classes.WALL)
+    (near,) = (costs[1] - costs[0] < MOST_GAIN).nonzero(as_tuple=True)
+    return Choices(first, (frame[near], y[near], x[near]), labels.T[near], costs.T[near])
 
 
 def disagreements(pairs: Tensor, table: Tensor, start: int) -> Choices:
@@ -60,7 +61,7 @@ def count_table(examples: Iterable[tuple[Array, Array]]) -> Array:
 def _likeliest(probs: Tensor) -> tuple[Tensor, Tensor]:
     """The first class of highest probability, and that probability. `argmax` is far slower."""
     highest = probs.amax(1)
-    first = torch.zeros_like(highest)
+    first = torch.zeros_like(highest, dtype=torch.uint8)
     below = torch.ones_like(highest, dtype=torch.bool)
     for index in range(probs.shape[1] - 1):
         below &= probs[:, index] < highest

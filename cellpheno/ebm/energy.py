@@ -44,28 +44,34 @@ class Increments:
 
     def __init__(self, kernels: Tensor, biases: Tensor) -> None:
         device, self.count = kernels.device, kernels.shape[1]
-        self.places = self.count ** torch.arange(WINDOW, device=device)
+        places = self.count ** torch.arange(WINDOW, device=device)
         forms = torch.arange(self.count**WINDOW, device=device)
-        rows = functional.one_hot(forms[:, None] // self.places % self.count).float()
+        rows = functional.one_hot(forms[:, None] // places % self.count).float()
         shares = torch.einsum("fxc,kcyx->yfk", rows, kernels) + biases / WINDOW
         self.shares = shares.reshape(-1, len(kernels)).contiguous()
-        self.first_of_row = torch.arange(WINDOW, device=device) * len(forms)
+        # The place in `shares` of each row of each window is linear in a patch's labels.
+        sites = torch.eye(PATCH**2, device=device).view(-1, PATCH, PATCH)
+        windows = sites.unfold(1, WINDOW, 1).unfold(2, WINDOW, 1)
+        self.to_forms = (windows @ places.float()).flatten(1)
+        self.first_forms = torch.arange(WINDOW, device=device).repeat(WINDOW**2) * float(len(forms))
         # A patch's centre is at the far corner of its first window, hence the flip.
         centre = kernels.flip(2, 3).permute(1, 2, 3, 0).flatten(1)
         self.change = (centre[None] - centre[:, None]).flatten(0, 1)
+        self.one = torch.ones((), device=device)
 
     def of(self, patches: Tensor, new: Tensor) -> Tensor:
         """For patches (N, 9, 9), the change if each one's centre took each `new` label (N, K)."""
-        rows = len(new) if new.is_cuda else CACHED_TRIALS // (1 + new.shape[1])
-        return torch.cat(list(map(self._of, torch.split(patches, rows), torch.split(new, rows))))
-
-    def _of(self, patches: Tensor, new: Tensor) -> Tensor:
-        forms = (patches.unfold(2, WINDOW, 1) * self.places).sum(-1)
-        rows = (forms.unfold(1, WINDOW, 1) + self.first_of_row).reshape(-1, WINDOW)
-        before = functional.embedding_bag(rows, self.shares, mode="sum").view(len(patches), -1)
+        forms = torch.addmm(self.first_forms, patches.flatten(1).float(), self.to_forms).int()
         pairs = patches[:, REACH, REACH, None].long() * self.count + new
-        after = self.change.index_select(0, pairs.flatten()).view(*new.shape, -1)
-        after += before[:, None]
+        rows = len(new) if new.is_cuda else CACHED_TRIALS // (1 + new.shape[1])
+        return torch.cat(list(map(self._of, torch.split(forms, rows), torch.split(pairs, rows))))
+
+    def _of(self, forms: Tensor, pairs: Tensor) -> Tensor:
+        before = functional.embedding_bag(forms.view(-1, WINDOW), self.shares, mode="sum")
+        before = before.view(len(forms), 1, -1)
+        after = self.change.index_select(0, pairs.flatten()).view(*pairs.shape, -1).add_(before)
         # The price is 1 − 1 / (1 + u²), and the ones cancel.
-        kept, changed = (u.square_().add_(1).reciprocal_().sum(-1) for u in (before, after))
-        return kept[:, None] - changed
+        kept, changed = (
+            torch.addcmul(self.one, u, u, out=u).reciprocal_().sum(-1) for u in (before, after)
+        )
+        return kept - changed

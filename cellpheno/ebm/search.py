@@ -33,9 +33,11 @@ class Search:
         (frame, y, x), (height, width) = choices.sites, self.images.shape[1:]
         self.site = (frame * height + y + REACH) * width + x + REACH
         self.lattice = y % WINDOW * WINDOW + x % WINDOW
-        steps = torch.arange(-REACH, REACH + 1, device=y.device)
-        self.patch = steps[:, None] * width + steps
-        self.ring = self.patch[REACH - 1 : REACH + 2, REACH - 1 : REACH + 2].flatten()
+        steps = torch.arange(-1, 2, device=y.device)
+        self.ring = (steps[:, None] * width + steps).flatten()
+        self.to_corner = REACH * (width + 1)
+        corners = len(self.flat) - 2 * self.to_corner
+        self.patches = self.flat.as_strided((corners, PATCH, PATCH), (1, width, 1))
 
     @property
     def result(self) -> Tensor:
@@ -66,10 +68,9 @@ class Search:
         lattice, moves = self.lattice[due], [due[:0]]
         groups = torch.split(due[lattice.argsort(stable=True)], lattice.bincount().tolist())
         for group in filter(len, groups):
-            patches = self.flat[self.site[group, None] + self.patch.flatten()]
+            patches = self.patches[self.site[group] - self.to_corner]
             energies = self.costs[group] + (0 if noise is None else noise[group])
-            rivals = self.labels[group, 1:]
-            energies[:, 1:] += self.increments.of(patches.view(-1, PATCH, PATCH), rivals)
+            energies[:, 1:] += self.increments.of(patches, self.labels[group, 1:])
             best = energies.argmin(1)
             moved, best = group[best > 0], best[best > 0]
             for table in (self.labels, self.costs):

@@ -9,8 +9,11 @@ from torch import Tensor
 from cellpheno.arrays import Array, in_batches
 from cellpheno.blocks import Block, Box, blocks, zoomed
 from cellpheno.compute import fast_dtype
+from cellpheno.convnet import integer
+from cellpheno.convnet.base import Network
 from cellpheno.convnet.layer import Layer
 from cellpheno.convnet.network import network_of
+from cellpheno.convnet.unet import UNet
 from cellpheno.model import Model
 from cellpheno.preprocess.contrast import GREY, UNIT
 
@@ -19,14 +22,21 @@ GPU_BATCH_PIXELS = 2**23
 
 
 class Labeller:
-    """A network made ready for inference, once for any number of movies."""
+    """A network made ready for inference, once for any number of movies.
+
+    With no `dtype`, it computes in the fastest type that the device and the architecture allow.
+    """
 
     def __init__(
         self, model: Model, device: torch.device, dtype: torch.dtype | None = None
     ) -> None:
         self.network, self.classes = network_of(model).eval(), model.settings["classes"]
-        fastest = fast_dtype(device) if self.network.half_precision else torch.float32
-        self.device, self.dtype = device, dtype or fastest
+        self.device, self.precision = device, dtype or _fastest(self.network, device)
+        self.dtype = self.precision
+        if self.precision == torch.int8:
+            assert isinstance(self.network, UNet)
+            integer.to_integers(self.network)
+            self.dtype = torch.float32  # at its two ends
         for module in list(self.network.modules()):
             if isinstance(module, Layer):
                 module.fold()
@@ -77,3 +87,9 @@ class Labeller:
         probabilities = network.probabilities(images.contiguous(memory_format=network.layout))
         kept = probabilities[..., *zoomed(block.inner, network.zoom)]  # type: ignore[index]
         return kept.mul_(255).add_(0.5).to(torch.uint8)
+
+
+def _fastest(network: Network, device: torch.device) -> torch.dtype:
+    if device.type == "cpu" and isinstance(network, UNet) and integer.is_fast_and_exact():
+        return torch.int8
+    return fast_dtype(device) if network.half_precision else torch.float32

@@ -1,7 +1,7 @@
 """A compact U-Net, shaped for speed on a CPU."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 import torch
@@ -44,19 +44,37 @@ class UNet(Network):
         outputs = (32, *widths[1:-1])
         self.up = nn.ModuleList(Layer(a, b) for a, b in zip(widths[:-1], outputs, strict=True))
         self.head = nn.Conv2d(32, 4 * classes, 1)
+        self.add: Callable[[Tensor, Tensor], Tensor] = _sum
 
     def forward(self, image: Tensor) -> Tensor:
         """Logits (N, classes, Y, X) of images (N, 1, Y, X)."""
+        return functional.pixel_shuffle(self._folded(image), 2)
+
+    def _folded(self, image: Tensor) -> Tensor:
+        """The logits, with those of each 2 x 2 pixels side by side."""
         x, skips = image, []
         for down in self.down:
             x = down(x)
             skips.append(x)
         for block in self.context:
-            x = x + block(x)
+            x = self.add(block(x), x)
         for level in reversed(range(len(self.up))):
             wider = functional.interpolate(self.narrow[level](x), scale_factor=2)
-            x = self.up[level](wider.add_(skips[level]))
-        return functional.pixel_shuffle(self.head(x), 2)
+            x = self.up[level](self.add(wider, skips[level]))
+        logits: Tensor = self.head(x)
+        return logits
+
+    def in_order(self) -> list[Layer]:
+        """Each layer takes the output of the one before it, alone or in a sum."""
+        rising = (m for pair in zip(self.narrow[::-1], self.up[::-1], strict=True) for m in pair)
+        modules = chain(self.down.modules(), self.context.modules(), rising)
+        return [module for module in modules if isinstance(module, Layer)]
+
+    def summed(self) -> list[list[Layer]]:
+        """The sets of layers whose outputs are added together."""
+        *skips, deepest = (down[-1] for down in self.down)  # type: ignore[index]
+        pairs = map(list, zip(skips, self.narrow, strict=True))
+        return [*pairs, [deepest, *(block[-1] for block in self.context)]]  # type: ignore[index]
 
     def sampler(self, sources: Sequence[Examples]) -> Sampler:
         by_class = class_weights(sources)
@@ -75,5 +93,14 @@ class UNet(Network):
         return (losses * weights).mean()
 
     def probabilities(self, images: Tensor) -> Tensor:
-        logits: Tensor = self(images)
-        return logits.contiguous().softmax(1, dtype=torch.float32)
+        # `pixel_shuffle` and a change of layout in one copy, which moves two pixels at a time.
+        folded = self._folded(images).permute(0, 2, 3, 1).float().contiguous()
+        count, height, width, _ = folded.shape
+        pairs = folded.view(torch.complex64).unflatten(3, (-1, 2)).permute(0, 3, 1, 4, 2)
+        logits = torch.view_as_real(pairs.contiguous()).view(count, -1, 2 * height, 2 * width)
+        return logits.softmax(1)
+
+
+def _sum(own: Tensor, other: Tensor) -> Tensor:
+    """In place of the first, unless training still needs that."""
+    return own + other if own.requires_grad else own.add_(other)

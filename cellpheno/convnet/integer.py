@@ -1,0 +1,89 @@
+"""The U-Net in 8-bit integers, which a CPU with VNNI multiplies twice as fast as bfloat16.
+
+A map is stored as 0 to 255 steps of its own. Batch norm has given each map a known mean and
+spread over the training data, so its range needs no calibration, and depends on no movie.
+"""
+
+from functools import cache
+
+import torch
+from torch import Tensor, nn
+
+from cellpheno.convnet.layer import Layer
+from cellpheno.convnet.unet import UNet
+from cellpheno.preprocess.contrast import GREY, UNIT
+
+SPREADS = 10.0  # from a map's mean to its last step; most maps stay under 6 on every image
+
+
+class IntegerLayer(nn.Module):
+    """Convolution and ReLU, between maps with the steps `taken` and `given`.
+
+    With no `given` there is no ReLU, and the result is in floats. `zero` is the input's.
+    """
+
+    def __init__(self, conv: nn.Conv2d, taken: Tensor, given: Tensor | None, zero: int = 0) -> None:
+        super().__init__()
+        assert conv.bias is not None
+        weights = conv.weight.detach() * taken[:, None, None]
+        steps = weights.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127
+        whole = (weights / steps[:, None, None, None]).round().to(torch.int8)
+        unit = 1 if given is None else given
+        self.steps, self.bias, self.zero = steps / unit, conv.bias.detach() / unit, zero
+        self.no_offsets = torch.zeros(len(steps), dtype=torch.long)
+        self.result = (torch.float32, "none") if given is None else (None, "relu")
+        self.shape = (list(conv.stride), list(conv.padding), [1, 1], 1)
+        self.weights = torch.ops.onednn.qconv_prepack(
+            whole, self.steps, 1.0, zero, *self.shape, [1, conv.in_channels, 64, 64]
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        if x.is_floating_point():
+            x = (x * UNIT).add_(self.zero).to(torch.uint8)
+        weights = (self.weights, self.steps, self.no_offsets, self.bias)
+        y: Tensor = torch.ops.onednn.qconv_pointwise(
+            x, 1.0, self.zero, *weights, *self.shape, 1.0, 0, *self.result, [], ""
+        )
+        return y
+
+
+def to_integers(network: UNet) -> None:
+    """Replace the layers of a network that is on the CPU, in float32, and not yet folded."""
+    names = {module: name for name, module in network.named_modules()}
+    steps = {layer: _steps([layer]) for layer in network.in_order()}
+    steps |= {layer: _steps(group) for group in network.summed() for layer in group}
+    taken, zero = torch.tensor([1 / UNIT]), GREY
+    for layer, given in steps.items():
+        layer.fold()
+        network.set_submodule(names[layer], IntegerLayer(layer.conv, taken, given, zero))
+        taken, zero = given, 0
+    network.set_submodule("head", IntegerLayer(network.head, taken, None))
+    network.add = _saturating_sum
+
+
+def _steps(layers: list[Layer]) -> Tensor:
+    """Of the maps that are the sum of these layers' outputs."""
+    means, spreads = (
+        torch.stack([layer.norm.get_parameter(name).detach() for layer in layers])
+        for name in ("bias", "weight")
+    )
+    return (means.relu().sum(0) + SPREADS * spreads.norm(dim=0)).clamp(min=1e-6) / 255
+
+
+def _saturating_sum(own: Tensor, other: Tensor) -> Tensor:
+    return own.clamp_(max=~other).add_(other)
+
+
+@cache
+def is_fast_and_exact() -> bool:
+    """Whether torch does this in VNNI here. Older x86 chips cut each pair of products to 16 bits."""
+    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        return False
+    conv, full = nn.Conv2d(16, 16, 3), torch.full((1, 16, 3, 3), 255, dtype=torch.uint8)
+    for values in conv.parameters():
+        nn.init.ones_(values)
+    try:
+        total = IntegerLayer(conv, torch.ones(16), None)(full)
+    except (AttributeError, RuntimeError):  # the operators are not a part of torch's stable API
+        return False
+    return bool((total - (16 * 9 * 255 + 1)).abs().max() < 1)

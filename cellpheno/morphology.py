@@ -8,8 +8,9 @@ from cellpheno.arrays import Array
 
 def depth(mask: Array) -> Array:
     """Euclidean distance from each pixel of a mask to the nearest pixel that is not in it."""
-    distance = cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
-    return np.minimum(distance, sum(mask.shape))  # finite even if the mask is everything
+    if mask.all():  # then there is none, but the result stays finite
+        return np.full(mask.shape, sum(mask.shape), np.float32)
+    return cv2.distanceTransform(_bytes(mask), cv2.DIST_L2, cv2.DIST_MASK_5)
 
 
 def signed_depth(mask: Array) -> Array:
@@ -34,12 +35,12 @@ def smooth(image: Array, sigma: float) -> Array:
 
 def pieces(mask: Array) -> Array:
     """The 4-connected pieces of a mask, numbered from 1."""
-    return cv2.connectedComponents(mask.astype(np.uint8), connectivity=4)[1]
+    return cv2.connectedComponents(_bytes(mask), connectivity=4)[1]
 
 
 def contours(mask: Array) -> list[Array]:
     """The outer contour of each piece of a mask, as x, y rows, largest piece first."""
-    found, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    found, _ = cv2.findContours(_bytes(mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     return [contour[:, 0] for contour in sorted(found, key=cv2.contourArea, reverse=True)]
 
 
@@ -66,19 +67,38 @@ def nearest_label(labels: Array, known: Array) -> Array:
     if not known.any():
         return labels
     _, nearest = cv2.distanceTransformWithLabels(
-        (~known).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
+        _bytes(~known), cv2.DIST_L2, cv2.DIST_MASK_5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    spread: Array = labels[known][np.asarray(nearest, np.int32) - 1]
+    spread: Array = labels[known].take(np.asarray(nearest, np.int32) - 1)
     return spread
+
+
+def flood(relief: Array, seeds: Array, mask: Array) -> Array:
+    """A watershed: the basins of numbered `seeds` within a mask, to 1/254 of the relief's range.
+
+    OpenCV's, which is ten times as fast as scikit-image's, floods by the difference between
+    neighbours. On a chequerboard of heights and depths, that is the relief itself.
+    """
+    low, high, *_ = cv2.minMaxLoc(relief, _bytes(mask))
+    half = cv2.convertScaleAbs(relief - low, alpha=127 / max(high - low, 1e-6)).clip(max=127)
+    half[::2, ::2], half[1::2, 1::2] = ~half[::2, ::2], ~half[1::2, 1::2]
+    rim = _bytes(mask) * np.uint8(255)  # the highest step, so that no basin spills out of the mask
+    basins = seeds.astype(np.int32)
+    cv2.watershed(cv2.merge([(half ^ 128) & rim, rim, rim]), basins)
+    return (basins > 0) * mask * basins
 
 
 def centroid(mask: Array) -> Array:
     """The x, y centre of a mask."""
-    rows, columns = np.nonzero(mask)
-    return np.array([columns.mean(), rows.mean()])
+    moments = cv2.moments(_bytes(mask), binaryImage=True)
+    return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
 
 
 def sample(image: Array, points: Array) -> Array:
     """Bilinear samples at x, y `points` of shape (A, B, 2). Beyond the edge, the edge's value."""
     xy = np.ascontiguousarray(points, np.float32)
     return cv2.remap(image, xy, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _bytes(mask: Array) -> Array:
+    return mask.view(np.uint8) if mask.dtype == bool else mask.astype(np.uint8)

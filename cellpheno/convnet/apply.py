@@ -10,7 +10,6 @@ from cellpheno.arrays import Array, in_batches
 from cellpheno.blocks import Block, Box, blocks, zoomed
 from cellpheno.compute import fast_dtype
 from cellpheno.convnet import integer
-from cellpheno.convnet.base import Network
 from cellpheno.convnet.layer import Layer
 from cellpheno.convnet.network import network_of
 from cellpheno.convnet.unet import UNet
@@ -19,6 +18,7 @@ from cellpheno.preprocess.contrast import GREY, UNIT
 
 BATCH_PIXELS = {"cpu": 2**18}  # small enough for the cache; a GPU takes the default
 GPU_BATCH_PIXELS = 2**23
+ROUNDING = torch.tensor(0.5)
 
 
 class Labeller:
@@ -31,12 +31,13 @@ class Labeller:
         self, model: Model, device: torch.device, dtype: torch.dtype | None = None
     ) -> None:
         self.network, self.classes = network_of(model).eval(), model.settings["classes"]
-        self.device, self.precision = device, dtype or _fastest(self.network, device)
-        self.dtype = self.precision
-        if self.precision == torch.int8:
-            assert isinstance(self.network, UNet)
-            integer.to_integers(self.network)
-            self.dtype = torch.float32  # at its two ends
+        floats = fast_dtype(device) if self.network.half_precision else torch.float32
+        self.device, self.dtype = device, dtype or floats
+        self.precision = str(self.dtype).removeprefix("torch.")
+        suited = not dtype and device.type == "cpu" and isinstance(self.network, UNet)
+        if suited and integer.is_fast_and_exact():
+            integer.to_integers(self.network, self.dtype)
+            self.precision = "int8"
         for module in list(self.network.modules()):
             if isinstance(module, Layer):
                 module.fold()
@@ -86,10 +87,4 @@ class Labeller:
         images = network.padded(images.reshape(-1, 1, *shape))
         probabilities = network.probabilities(images.contiguous(memory_format=network.layout))
         kept = probabilities[..., *zoomed(block.inner, network.zoom)]  # type: ignore[index]
-        return kept.mul_(255).add_(0.5).to(torch.uint8)
-
-
-def _fastest(network: Network, device: torch.device) -> torch.dtype:
-    if device.type == "cpu" and isinstance(network, UNet) and integer.is_fast_and_exact():
-        return torch.int8
-    return fast_dtype(device) if network.half_precision else torch.float32
+        return torch.add(ROUNDING, kept, alpha=255, out=kept).to(torch.uint8)

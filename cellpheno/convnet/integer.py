@@ -13,25 +13,26 @@ from cellpheno.convnet.layer import Layer
 from cellpheno.convnet.unet import UNet
 from cellpheno.preprocess.contrast import GREY, UNIT
 
-SPREADS = 10.0  # from a map's mean to its last step; most maps stay under 6 on every image
+SPREADS = 8.0  # from a map's mean to its last step; a typical map never passes 6
 
 
 class IntegerLayer(nn.Module):
     """Convolution and ReLU, between maps with the steps `taken` and `given`.
 
-    With no `given` there is no ReLU, and the result is in floats. `zero` is the input's.
+    Where `given` is a type of floats, the result is in that. `zero` is the input's.
     """
 
-    def __init__(self, conv: nn.Conv2d, taken: Tensor, given: Tensor | None, zero: int = 0) -> None:
+    def __init__(
+        self, conv: nn.Conv2d, taken: Tensor, given: Tensor | torch.dtype, zero: int = 0
+    ) -> None:
         super().__init__()
         assert conv.bias is not None
         weights = conv.weight.detach() * taken[:, None, None]
         steps = weights.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127
         whole = (weights / steps[:, None, None, None]).round().to(torch.int8)
-        unit = 1 if given is None else given
+        unit, self.dtype = (given, None) if isinstance(given, Tensor) else (1, given)
         self.steps, self.bias, self.zero = steps / unit, conv.bias.detach() / unit, zero
         self.no_offsets = torch.zeros(len(steps), dtype=torch.long)
-        self.result = (torch.float32, "none") if given is None else (None, "relu")
         self.shape = (list(conv.stride), list(conv.padding), [1, 1], 1)
         self.weights = torch.ops.onednn.qconv_prepack(
             whole, self.steps, 1.0, zero, *self.shape, [1, conv.in_channels, 64, 64]
@@ -42,22 +43,26 @@ class IntegerLayer(nn.Module):
             x = (x * UNIT).add_(self.zero).to(torch.uint8)
         weights = (self.weights, self.steps, self.no_offsets, self.bias)
         y: Tensor = torch.ops.onednn.qconv_pointwise(
-            x, 1.0, self.zero, *weights, *self.shape, 1.0, 0, *self.result, [], ""
+            x, 1.0, self.zero, *weights, *self.shape, 1.0, 0, self.dtype, "relu", [], ""
         )
         return y
 
 
-def to_integers(network: UNet) -> None:
-    """Replace the layers of a network that is on the CPU, in float32, and not yet folded."""
+def to_integers(network: UNet, head: torch.dtype) -> None:
+    """Replace the layers of a network that is on the CPU, in float32, and not yet folded.
+
+    The image, and the head, stay in floats of the type `head`.
+    """
     names = {module: name for name, module in network.named_modules()}
     steps = {layer: _steps([layer]) for layer in network.in_order()}
     steps |= {layer: _steps(group) for group in network.summed() for layer in group}
     taken, zero = torch.tensor([1 / UNIT]), GREY
     for layer, given in steps.items():
         layer.fold()
-        network.set_submodule(names[layer], IntegerLayer(layer.conv, taken, given, zero))
+        last = layer is network.up[0]  # rounding there would speckle the result
+        made = IntegerLayer(layer.conv, taken, head if last else given, zero)
+        network.set_submodule(names[layer], made)
         taken, zero = given, 0
-    network.set_submodule("head", IntegerLayer(network.head, taken, None))
     network.add = _saturating_sum
 
 
@@ -83,7 +88,7 @@ def is_fast_and_exact() -> bool:
     for values in conv.parameters():
         nn.init.ones_(values)
     try:
-        total = IntegerLayer(conv, torch.ones(16), None)(full)
+        total = IntegerLayer(conv, torch.ones(16), torch.float32)(full)
     except (AttributeError, RuntimeError):  # the operators are not a part of torch's stable API
         return False
     return bool((total - (16 * 9 * 255 + 1)).abs().max() < 1)

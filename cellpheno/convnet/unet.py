@@ -16,6 +16,7 @@ from cellpheno.convnet.base import Network, Sampler
 from cellpheno.convnet.layer import Layer
 
 BATCH = 12
+_PAIR = {2: torch.int32, 4: torch.int64}  # a type that holds two numbers of so many bytes
 
 
 class UNet(Network):
@@ -48,10 +49,9 @@ class UNet(Network):
 
     def forward(self, image: Tensor) -> Tensor:
         """Logits (N, classes, Y, X) of images (N, 1, Y, X)."""
-        return functional.pixel_shuffle(self._folded(image), 2)
+        return functional.pixel_shuffle(self.head(self._features(image)), 2)
 
-    def _folded(self, image: Tensor) -> Tensor:
-        """The logits, with those of each 2 x 2 pixels side by side."""
+    def _features(self, image: Tensor) -> Tensor:
         x, skips = image, []
         for down in self.down:
             x = down(x)
@@ -61,8 +61,7 @@ class UNet(Network):
         for level in reversed(range(len(self.up))):
             wider = functional.interpolate(self.narrow[level](x), scale_factor=2)
             x = self.up[level](self.add(wider, skips[level]))
-        logits: Tensor = self.head(x)
-        return logits
+        return x
 
     def in_order(self) -> list[Layer]:
         """Each layer takes the output of the one before it, alone or in a sum."""
@@ -93,12 +92,13 @@ class UNet(Network):
         return (losses * weights).mean()
 
     def probabilities(self, images: Tensor) -> Tensor:
-        # `pixel_shuffle` and a change of layout in one copy, which moves two pixels at a time.
-        folded = self._folded(images).permute(0, 2, 3, 1).float().contiguous()
-        count, height, width, _ = folded.shape
-        pairs = folded.view(torch.complex64).unflatten(3, (-1, 2)).permute(0, 3, 1, 4, 2)
-        logits = torch.view_as_real(pairs.contiguous()).view(count, -1, 2 * height, 2 * width)
-        return logits.softmax(1)
+        """As `forward`, but twice as fast from the head on: a copy moves two pixels at a time."""
+        features = self._features(images).permute(0, 2, 3, 1)
+        count, height, width, _ = features.shape
+        folded = functional.linear(features, self.head.weight.flatten(1), self.head.bias)
+        pairs = folded.view(_PAIR[folded.itemsize]).unflatten(3, (-1, 2)).permute(0, 3, 1, 4, 2)
+        logits = pairs.contiguous().view(folded.dtype).view(count, -1, 2 * height, 2 * width)
+        return logits.softmax(1, dtype=torch.float32)
 
 
 def _sum(own: Tensor, other: Tensor) -> Tensor:

@@ -8,7 +8,8 @@ from torch import Tensor
 from cellpheno.ebm.energy import PATCH, REACH, WINDOW, Increments
 
 MOST_SWEEPS = 12
-MOST_ALIKE = 4  # of 8 neighbours; on a straight edge a site has 5, and needs no second look
+CORNER_ALIKE = 4  # of 8 neighbours; on a straight edge a site has 5, and needs no second look
+CORNER_GAIN = 5.0  # hardly one change of a corner in a hundred gains more from the constraints
 # A lone site of the wrong class costs 10 to 20, so even the first is cool enough to keep objects.
 TEMPERATURES = [4 * 0.85**sweep for sweep in range(24)]
 
@@ -57,7 +58,9 @@ class Search:
             due = stirred[self.site].nonzero()[:, 0]
             if spare_edges:
                 around = self.flat[self.site[due, None] + self.ring]
-                due = due[(around == self.labels[due, :1]).sum(1) - 1 <= MOST_ALIKE]
+                alike = (around == self.labels[due, :1]).sum(1) - 1
+                near = self.costs[due, 1] - self.costs[due, 0] < CORNER_GAIN
+                due = due[alike < CORNER_ALIKE + near]
             if not len(due):
                 break
             stirred.zero_()

@@ -1,6 +1,7 @@
 """What the fit looks at: class probabilities on a coarse grid, in a window that follows an egg."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -17,6 +18,9 @@ PIXEL_UM2 = PIXEL_UM**2
 WALL_ODDS = 4.0  # a faint wall is spread over about four times its width
 CUTTING = 2.0  # no wall runs through a nucleus or a spindle
 HALF = 128  # a probability of one half, in 255ths
+KEPT_BYTES = 2**25
+_LEVELS = np.arange(256, dtype=np.float32) / 255
+_LINE = WALL_ODDS * _LEVELS / (1 + (WALL_ODDS - 1) * _LEVELS)
 
 
 def coarse_grid(grid: Grid) -> Grid:
@@ -56,17 +60,19 @@ class Window:
 
     evidence: Stack
     territory: Array  # mask; what lies beyond it is another embryo's
-    _last: tuple[int, Array] | None = None
+    _kept: dict[int, Array] = field(default_factory=dict)
 
     def probs(self, frame: int, corner: Array) -> Array:
-        """(class, Y, X) in 255ths."""
-        if self._last is None or self._last[0] != frame:
+        """(class, Y, X) in 255ths. The fit goes through the frames many times, so some are kept."""
+        if frame not in self._kept:
             probs = window(self.evidence[frame], corner, self.territory.shape)
             own = self.territory & (probs.max(0) > 0)
             probs *= own
             probs[classes.OUTSIDE] |= ~own * np.uint8(255)
-            self._last = (frame, probs)
-        return self._last[1]
+            if len(self._kept) * probs.nbytes > KEPT_BYTES:
+                self._kept.popitem()
+            self._kept[frame] = probs
+        return self._kept[frame]
 
 
 @dataclass
@@ -91,13 +97,12 @@ class View:
 
     def p(self, *indices: int) -> Array:
         """The probability of any of these classes."""
-        total: Array = self.probs[list(indices)].sum(0, np.float32) / 255
-        return total
+        probs = self.probs
+        return cv2.LUT(reduce(cv2.add, (probs[index] for index in indices)), _LEVELS)
 
     def line(self) -> Array:
         """How likely a wall is to run here or hereabouts."""
-        p = self.p(classes.WALL)
-        return WALL_ODDS * p / (1 + (WALL_ODDS - 1) * p)
+        return cv2.LUT(self.probs[classes.WALL], _LINE)
 
     def wall(self) -> Array:
         """What a border gains by running here: a line within a pixel, less what it would cut."""

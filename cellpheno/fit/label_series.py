@@ -1,25 +1,32 @@
-"""A label image a view, kept deflated so that a long movie takes little memory."""
+"""A label image a view, kept as runs so that a long movie takes little memory."""
 
-import zlib
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from cellpheno.arrays import Array
 
 
+class _Runs(NamedTuple):
+    labels: Array
+    lengths: Array
+    shape: tuple[int, ...]
+    present: list[int]
+
+
 class LabelSeries:
-    """8-bit images of one shape. What is read is a read-only copy."""
+    """8-bit images of one shape. What is read is a copy."""
 
     def __init__(self, images: Iterable[Array] = ()) -> None:
-        self._packed: list[tuple[bytes, tuple[int, ...], list[int]]] = list(map(_pack, images))
+        self._packed: list[_Runs] = list(map(_pack, images))
 
     def __len__(self) -> int:
         return len(self._packed)
 
     def __getitem__(self, index: int) -> Array:
-        data, shape, _ = self._packed[index]
-        return np.frombuffer(zlib.decompress(data), np.uint8).reshape(shape)
+        runs = self._packed[index]
+        return runs.labels.repeat(runs.lengths).reshape(runs.shape)
 
     def __setitem__(self, index: int, image: Array) -> None:
         self._packed[index] = _pack(image)
@@ -29,10 +36,11 @@ class LabelSeries:
 
     def present(self, index: int) -> list[int]:
         """The labels in an image, less 0."""
-        return self._packed[index][2]
+        return self._packed[index].present
 
 
-def _pack(image: Array) -> tuple[bytes, tuple[int, ...], list[int]]:
+def _pack(image: Array) -> _Runs:
     flat = image.ravel()
-    starts = flat[1:][flat[1:] != flat[:-1]]  # the first pixel is always outside
-    return zlib.compress(flat.data, 1), image.shape, np.unique(starts[starts > 0]).tolist()
+    bounds = np.concatenate([[0], np.flatnonzero(flat[1:] != flat[:-1]) + 1, [len(flat)]])
+    labels, lengths = flat[bounds[:-1]], (bounds[1:] - bounds[:-1]).astype(np.int32)
+    return _Runs(labels, lengths, image.shape, sorted(set(labels.tolist()) - {0}))

@@ -6,12 +6,11 @@ between cells, where w is the wall's probability: a line pays for itself where a
 
 import cv2
 import numpy as np
-from skimage.segmentation import watershed
 
 from cellpheno.arrays import Array
 from cellpheno.fit.eggs import LEAST_CELL_UM2
 from cellpheno.fit.evidence import PIXEL_UM, PIXEL_UM2, View
-from cellpheno.morphology import depth, nearest_label, pieces, smooth
+from cellpheno.morphology import depth, flood, nearest_label, pieces, smooth
 
 BREAK_EVEN = 0.45  # τ
 FAINT = 0.2  # the probability from which a wall shapes the basins, and a line is worth trying
@@ -26,10 +25,10 @@ def contacts(labels: Array, wall: Array) -> tuple[Array, Array]:
     count, flat, width = int(labels.max()) + 1, labels.ravel(), labels.shape[1]
     length, support = np.zeros((2, count * count))
     for step in (1, width):  # the window's margin is outside, so rows may run on
-        at = np.flatnonzero(flat[step:] != flat[:-step])
-        pair = flat[at].astype(int) * count + flat[at + step]
+        at = (flat[step:] != flat[:-step]).nonzero()[0]
+        pair = flat.take(at).astype(int) * count + flat.take(beside := at + step)
         length += np.bincount(pair, minlength=len(length))
-        support += np.bincount(pair, (wall.flat[at] + wall.flat[at + step]) / 2, len(length))
+        support += np.bincount(pair, (wall.take(at) + wall.take(beside)) / 2, len(length))
     both = np.reshape([length, support], (2, count, count)) * STEP_UM
     both[:, 0] = both[:, :, 0] = 0
     both = both + both.transpose(0, 2, 1)
@@ -37,18 +36,21 @@ def contacts(labels: Array, wall: Array) -> tuple[Array, Array]:
 
 
 def energy(labels: Array, wall: Array) -> float:
+    if labels.max() < 2:
+        return 0.0
     length, support = contacts(labels, wall)
     return float((BREAK_EVEN * length - support).sum() / 2)
 
 
 def find_basins(view: View) -> Array:
     """Regions that no wall crosses. Their borders run along walls and straight across gaps."""
-    wall = view.line()
-    room = smooth(depth(view.body & (wall < FAINT)), 1.5)
+    wall, body = view.line(), view.body
+    room = smooth(depth(body & (wall < FAINT)), 1.5)
     peaks = room == cv2.dilate(room, np.ones((11, 11), np.uint8))
     seeds = pieces(peaks & (room >= min(LEAST_RADIUS_UM / PIXEL_UM, room.max())))
-    basins = watershed(4 * smooth(wall, 0.7) - room, seeds, mask=view.body)
-    return on_body(basins, view.body)
+    if seeds.max() == 1:
+        return body.astype(np.uint8)
+    return on_body(flood(4 * smooth(wall, 0.7) - room, seeds, body), body)
 
 
 def on_body(labels: Array, body: Array) -> Array:
@@ -82,8 +84,9 @@ def candidates(basins: Array, wall: Array) -> list[Array]:
         cell[cell == gone] = kept
     else:
         found.append(cell)
-    numbered = (np.unique(each, return_inverse=True)[1].astype(np.uint8) for each in found)
-    return [each[basins] for each in numbered][-MOST_CANDIDATES:]
+    last = found[-MOST_CANDIDATES:]
+    numbered = (np.unique(each, return_inverse=True)[1].astype(np.uint8) for each in last)
+    return [each.take(basins) for each in numbered]
 
 
 def overlaps(first: Array, second: Array) -> Array:
@@ -102,7 +105,7 @@ def carry(labels: Array, basins: Array, wall: Array) -> Array:
     # A basin that holds much of two cells hides a wall, which then stays where it was.
     shares = shared / np.maximum(shared.sum(0), 1)
     whole = ((shares > 0.3).sum(1) < 2) & shared.any(1)
-    snapped = np.where(whole[basins], shared.argmax(1).astype(np.uint8)[basins], moved)
+    snapped = np.where(whole.take(basins), shared.argmax(1).astype(np.uint8).take(basins), moved)
     kept = overlaps(snapped, moved).sum(1)
     if len(kept) < shared.shape[1] or (np.abs(kept - shared.sum(0)) > 0.3 * shared.sum(0)).any():
         return moved

@@ -16,7 +16,7 @@ from cellpheno.arrays import Array
 from cellpheno.morphology import depth, sample, smooth
 
 SPREADS = (1.5, 1.0, 0.8)  # of the Gaussian in each round, in pixels
-OFFSETS = np.arange(-3, 3.1, 0.5)
+OFFSETS = np.arange(-3, 3.1, 0.5, np.float32)
 NO_EDGE = 0.05
 ANCHOR = 0.05  # the weight of a point that sees nothing
 STIFFNESS = 0.02
@@ -41,25 +41,26 @@ def fit_outlines(starts: list[Array], edges: Array, controls: int) -> Array:
 
 def spline_along(outlines: Sequence[Array], controls: int) -> Array:
     """Smooth curves (N, points, 2) that follow closed polygons."""
-    basis, bending = _matrices(controls)
-    points = np.stack([resampled(outline, len(basis)) for outline in outlines])
-    curves: Array = basis @ np.linalg.solve(basis.T @ basis + 10 * bending, basis.T @ points)
+    smoothing = _smoothing(controls)
+    curves: Array = smoothing @ np.stack([resampled(each, len(smoothing)) for each in outlines])
     return curves
 
 
 def settle(points: Array, edges: Array) -> Array:
     """The curves of `spline_along`, moved by EM onto the edges within a few pixels."""
     basis, bending = _matrices(points.shape[1] // POINTS_A_CONTROL)
+    curves = _as_complex(points)
     for spread in SPREADS:
-        normals = normals_of(points)
-        places = points[:, :, None] + OFFSETS[:, None] * normals[:, :, None]
-        seen = sample(edges, places.reshape(-1, len(OFFSETS), 2)).reshape(places.shape[:3])
-        odds = seen * np.exp(-0.5 * (OFFSETS / spread) ** 2)
-        total = odds.sum(-1) + NO_EDGE
-        targets = points + ((odds @ OFFSETS) / total)[..., None] * normals
+        normals = _normals(curves)
+        places = normals.astype(np.complex64).reshape(-1, 1) * OFFSETS
+        places += curves.astype(np.complex64).reshape(-1, 1)
+        seen = sample(edges, places.view(np.float32).reshape(*places.shape, 2))
+        total, moment = (seen @ _gaussian(spread)).T.reshape(2, *curves.shape)
+        total = total + NO_EDGE
+        targets = _as_pairs(curves + moment / total * normals)
         weighted = basis.T * (1 + ANCHOR - NO_EDGE / total)[:, None]
-        points = basis @ np.linalg.solve(weighted @ basis + bending, weighted @ targets)
-    return points.astype(np.float32)
+        curves = _as_complex(basis @ np.linalg.solve(weighted @ basis + bending, weighted @ targets))
+    return _as_pairs(curves).astype(np.float32)
 
 
 def subdivide(controls: Array) -> Array:
@@ -80,17 +81,44 @@ def _matrices(controls: int) -> tuple[Array, Array]:
     return basis, STIFFNESS * second.T @ second
 
 
+@cache
+def _smoothing(controls: int) -> Array:
+    """What takes evenly spaced points to the stiff curve that follows them."""
+    basis, bending = _matrices(controls)
+    return np.asarray(basis @ np.linalg.solve(basis.T @ basis + 10 * bending, basis.T))
+
+
+@cache
+def _gaussian(spread: float) -> Array:
+    """Columns that give the weight of what is seen along a normal, and its moment."""
+    weights = np.exp(-0.5 * (OFFSETS / spread) ** 2)
+    return np.column_stack([weights, weights * OFFSETS])
+
+
 def resampled(contour: Array, count: int) -> Array:
     """Points evenly spaced round a closed polygon."""
-    closed = np.vstack([contour, contour[:1]])
-    along = np.append(0, np.hypot(*np.diff(closed, axis=0).T).cumsum())
-    at = np.linspace(0, along[-1], count, endpoint=False)
-    return np.column_stack([np.interp(at, along, values) for values in closed.T])
+    closed = _as_complex(np.concatenate([contour, contour[:1]]))
+    along = np.zeros(len(closed))
+    along[1:] = abs(closed[1:] - closed[:-1]).cumsum()
+    return _as_pairs(np.interp(np.arange(count) * (along[-1] / count), along, closed))
 
 
 def normals_of(points: Array) -> Array:
     """Outward, for curves that run as OpenCV's outer contours do."""
-    closed = np.concatenate([points[..., -1:, :], points, points[..., :1, :]], -2)
-    tangents = closed[..., 2:, :] - closed[..., :-2, :]
-    normals: Array = tangents[..., ::-1] * (-1, 1)
-    return normals / np.maximum(np.linalg.norm(normals, axis=-1, keepdims=True), 1e-9)  # type: ignore[no-any-return]
+    return _as_pairs(_normals(_as_complex(points)))
+
+
+def _normals(curves: Array) -> Array:
+    closed = np.concatenate([curves[..., -1:], curves, curves[..., :1]], -1)
+    tangents = closed[..., 2:] - closed[..., :-2]
+    normals: Array = tangents * (1 / np.maximum(abs(tangents), 1e-9)) * 1j
+    return normals
+
+
+def _as_complex(points: Array) -> Array:
+    """x + iy. NumPy is slow along an axis of two."""
+    return np.ascontiguousarray(points, float).view(complex)[..., 0]
+
+
+def _as_pairs(points: Array) -> Array:
+    return points[..., None].view(float)

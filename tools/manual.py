@@ -4,12 +4,12 @@ import inspect
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 import typer
 
 from cellpheno import __version__
-from cellpheno.cli.main import app
+from cellpheno.cli.main import app_of
 from cellpheno.measure.traits import TRAITS
 
 ROOT = Path(__file__).parent.parent
@@ -23,7 +23,7 @@ TRAITS_HEADING = "| Trait | Definition |\n|---|---|\n"
 
 def generated() -> dict[Path, str]:
     """What each generated file should hold."""
-    commands = dict(_commands(typer.main.get_command(app), "cellpheno"))
+    commands = dict(_commands(typer.main.get_command(app_of()), "cellpheno"))
     pages = {
         f"{name.replace(' ', '-')}.1": _page(name, c, commands) for name, c in commands.items()
     }
@@ -99,8 +99,7 @@ def _option(option: Any) -> tuple[str, str]:
     )
     if option.is_flag:
         return term, meaning
-    annotation = option.type_descriptor.annotation
-    value = "|".join(get_args(annotation)) if get_origin(annotation) is Literal else option.metavar
+    value = "|".join(getattr(option.type, "choices", ())) or option.metavar
     default = "" if option.default is None else f" Default: {option.default}"
     remark = " Required." if option.required else default
     return f"{term} {value or option.opts[0][2:].upper()}", meaning + remark

@@ -4,54 +4,49 @@ import gc
 import os
 import signal
 import sys
-from typing import Annotated
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from cellpheno import __version__
-from cellpheno.cli import (
-    convnet,
-    ebm,
-    export,
-    extract,
-    fit,
-    info,
-    label,
-    measure,
-    mrf,
-    preprocess,
-    report,
-    run,
-    score,
-    screen,
-    segment,
-    simulate,
-)
 from cellpheno.console import say
 from cellpheno.errors import DataError, UsageError
 from cellpheno.process import tune_process
 
-app = typer.Typer(context_settings={"help_option_names": ["-h", "--help"]})
+# Each has a module here, with a function of its name or else an `app` of subcommands.
 GROUPS = {
-    "Whole jobs": (run.run, simulate.simulate),
-    "Stages, in order": (
-        extract.extract,
-        preprocess.preprocess,
-        label.label,
-        convnet.app,
-        ebm.app,
-        fit.fit,
-        measure.measure,
-    ),
-    "For volumes, after extract and label": (mrf.app, segment.segment),
-    "Looking at results": (report.report, screen.screen, export.export, score.score, info.info),
+    "Whole jobs": ("run", "simulate"),
+    "Stages, in order": ("extract", "preprocess", "label", "convnet", "ebm", "fit", "measure"),
+    "For volumes, after extract and label": ("mrf", "segment"),
+    "Looking at results": ("report", "screen", "export", "score", "info"),
 }
-for panel, commands in GROUPS.items():
-    for command in commands:
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, rich_help_panel=panel)
+COMMANDS = [name for names in GROUPS.values() for name in names]
+
+
+class _ByPurpose(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for heading, names in GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(f"{name:10}", self.commands[name].get_short_help_str(200)) for name in names]
+                )
+
+
+def app_of(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    """The program, with only these commands loaded. Plain help takes half the time of Rich's."""
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    app = typer.Typer(cls=_ByPurpose, context_settings=settings, rich_markup_mode=None)
+    app.callback()(cellpheno)
+    for name in commands:
+        module = import_module(f"cellpheno.cli.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app)
         else:
-            app.command(rich_help_panel=panel)(command)
+            app.command()(getattr(module, name))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -60,7 +55,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def cellpheno(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
@@ -74,6 +68,7 @@ def cellpheno(
 
 def execute(arguments: list[str]) -> int:
     """Run a command line, and return its exit status."""
+    app = app_of([word for word in arguments[:1] if word in COMMANDS] or COMMANDS)
     try:
         status = app(arguments or ["--help"], prog_name="cellpheno", standalone_mode=False)
         sys.stdout.flush()

@@ -49,6 +49,9 @@ Force = Annotated[
     bool, typer.Option("--force", help="Replace a file that is not an earlier output of this kind.")
 ]
 Device = Annotated[str, typer.Option(callback=_device, help="cpu, cuda, cuda:N, mps or auto.")]
+Float32 = Annotated[
+    bool, typer.Option("--float32", help="Run the network in full precision, alike on any machine.")
+]
 Threads = Annotated[int | None, typer.Option(min=1, max=1024, help="CPU threads; all by default.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Decides all that is drawn at random.")]
 Minutes = Annotated[float | None, typer.Option(callback=positive, help="Train for this long.")]

@@ -38,6 +38,7 @@ def run(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Hand the movies to this Dask scheduler.")
     ] = None,
+    float32: o.Float32 = False,
     device: o.Device = "cpu",
     threads: o.Threads = None,
     force: o.Force = False,
@@ -76,7 +77,7 @@ def run(
     each = threads if scheduler else max((threads or cores()) // count, 1)
 
     batch = Batch(found, output, samples, report=report, force=force)
-    work = batch.jobs(reading, point, Engine(model, ebm, digests, device, each))
+    work = batch.jobs(reading, point, Engine(model, ebm, digests, float32, device, each))
     with closing(
         on_cluster(work, scheduler) if scheduler else in_processes(work, count)
     ) as outcomes:

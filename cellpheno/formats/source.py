@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from cellpheno.arrays import Array
 from cellpheno.errors import DataError
 from cellpheno.formats.calibration import Duration, Length
@@ -80,7 +82,8 @@ def all_alike(images: Iterable[tuple[Path, Array]]) -> Iterator[Array]:
     for number, (path, image) in enumerate(images):
         if image.dtype.kind not in "buif":
             raise DataError(f"{path}: holds {image.dtype} values. Save it as a grey image.")
-        native = image.astype("u1" if image.dtype == bool else image.dtype.newbyteorder("="))
+        dtype = np.dtype("u1") if image.dtype == bool else image.dtype.newbyteorder("=")
+        native = np.require(image, dtype, "CWO")  # a reader's view may not outlive its file
         form = f"{native.shape[1]} x {native.shape[0]} {native.dtype}"
         first = first or form
         if form != first:

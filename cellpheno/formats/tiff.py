@@ -1,7 +1,7 @@
 """TIFF files: plain, ImageJ, OME, Micro-Manager, MetaMorph and BigTIFF."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
@@ -73,23 +73,26 @@ def _image_axes(path: Path, page: TiffPage, axes: list[tuple[str, int]]) -> str:
 
 def _read(path: Path, layout: Layout, numbers: Sequence[int]) -> Iterator[Array]:
     headerless = len(layout.pages) < layout.count
-    for number in numbers:
-        page = layout.pages[0 if headerless else number]
-        if page is None or page.keyframe is None or not any(page.databytecounts):
-            raise damaged(path, f"image {number} is missing")
-        key = page.keyframe
-        check_size(path, key.imagelength, key.imagewidth)
-        # Opened for each image, since an OME or Micro-Manager stack may span thousands of files.
-        with reading(path), closing(page.parent.filehandle) as file:
-            file.open()
-            skip = number * key.nbytes if headerless else 0
-            # Some decoders fill in what a short file lacks.
-            if skip + page.dataoffsets[-1] + page.databytecounts[-1] > file.size:
-                raise damaged(path, f"it breaks off in image {number}")
-            if headerless:
-                file.seek(page.dataoffsets[0] + skip)
-                stored = np.dtype(key.dtype).newbyteorder(page.parent.byteorder)
-                image = file.read_array(stored, key.size).reshape(key.shape)
-            else:
-                image = page.asarray()
-        yield np.moveaxis(image, 0, -1) if key.axes == "SYX" else image
+    # One file is open at a time, since an OME or Micro-Manager stack may span thousands.
+    with ExitStack() as opened:
+        for number in numbers:
+            page = layout.pages[0 if headerless else number]
+            if page is None or page.keyframe is None or not any(page.databytecounts):
+                raise damaged(path, f"image {number} is missing")
+            key, file = page.keyframe, page.parent.filehandle
+            check_size(path, key.imagelength, key.imagewidth)
+            with reading(path):
+                if file.closed:
+                    opened.close()
+                    opened.enter_context(closing(file)).open()
+                skip = number * key.nbytes if headerless else 0
+                # Some decoders fill in what a short file lacks.
+                if skip + page.dataoffsets[-1] + page.databytecounts[-1] > file.size:
+                    raise damaged(path, f"it breaks off in image {number}")
+                if headerless:
+                    file.seek(page.dataoffsets[0] + skip)
+                    stored = np.dtype(key.dtype).newbyteorder(page.parent.byteorder)
+                    image = file.read_array(stored, key.size).reshape(key.shape)
+                else:
+                    image = page.asarray()
+            yield np.moveaxis(image, 0, -1) if key.axes == "SYX" else image

@@ -17,9 +17,10 @@ MOST_FRAMES = 150
 MARGIN_UM = 4.0
 QUALITY = 60
 PARTS_OF_A_PIXEL = 4  # outlines travel as whole numbers
+Player = dict[str, Any]
 
 
-def player(embryo: Embryo, grid: Grid, picture: Callable[[int], Array]) -> dict[str, Any]:
+def player(embryo: Embryo, grid: Grid, picture: Callable[[int], Array]) -> Player:
     """Pictures that follow the egg, with the outlines and the nuclei's paths in their pixels."""
     shell, margin = grid.from_source(embryo.shell), MARGIN_UM / grid.scale_um
     home = np.floor(shell.min(0) - margin).astype(int)

@@ -9,6 +9,7 @@ from cellpheno.console import counted, say
 from cellpheno.errors import DataError
 from cellpheno.formats.faults import writing
 from cellpheno.measure.tables import SCHEMAS
+from cellpheno.report.player import Player
 from cellpheno.screen.genes import SCHEMAS as SCREEN_SCHEMAS
 from cellpheno.stages.extract import Reading
 from cellpheno.stages.job import Engine, Job, Outcome
@@ -18,6 +19,8 @@ from cellpheno.stages.screen import samples_of, screen_samples
 from cellpheno.store.container import is_ours
 from cellpheno.store.output import claim
 from cellpheno.store.sheets import claim_csv
+
+ALL_SHOWN = 24  # movies that the report has room for, so that the workers can prepare them
 
 
 def _is_result(path: Path) -> bool:
@@ -52,6 +55,7 @@ class Batch:
             for name, schema in self.schemas.items()
         }
         self.page = claim_page(folder / "report.html", inputs, force=force) if report else None
+        self.players: dict[str, list[Player]] = {}
         self.files = {
             name: claim(folder / f"{name}.h5", [path, *inputs], _is_result, force=force)
             for name, path in movies.items()
@@ -61,13 +65,14 @@ class Batch:
         self, reading: Reading, anterior_px: tuple[float, float] | None, engine: Engine
     ) -> list[Job]:
         """A movie's own row of the sheet outranks the options, which are for all movies."""
-        jobs = []
+        jobs, shown = [], bool(self.page) and len(self.movies) <= ALL_SHOWN
         for name, path in self.movies.items():
             own = reading
             if sample := self.samples.get(name):
                 own = replace(own, pixel_size_um=sample.pixel_size_um or own.pixel_size_um)
                 own = replace(own, interval_s=sample.interval_s or own.interval_s)
-            jobs.append(Job(name, path, self.files[name], own, anterior_px, engine, self.force))
+            output = self.files[name]
+            jobs.append(Job(name, path, output, own, anterior_px, engine, self.force, shown))
         return jobs
 
     def write_tables(self, outcomes: Iterable[Outcome]) -> int:
@@ -77,7 +82,10 @@ class Batch:
             files = {name: stack.enter_context(self.tables[name].open()) for name in SCHEMAS}
             for name, file in files.items():
                 file.write(SCHEMAS[name].header())
-            for outcome in counted(outcomes, "run", count) if count > 1 else outcomes:
+            shown = counted(outcomes, "run", count) if count > 1 else outcomes
+            for outcome, movie in zip(shown, self.movies, strict=True):
+                if outcome.players is not None:
+                    self.players[movie] = outcome.players
                 if outcome.error:
                     say(outcome.error)
                 failures, reused = failures + bool(outcome.error), reused + outcome.reused
@@ -100,4 +108,4 @@ class Batch:
             with self.tables["genes"].open() as file:
                 file.write(schema.header() + schema.body(compared["genes"]))
         if self.page:
-            write_report(self.page, results, compared)
+            write_report(self.page, results, compared, self.players)

@@ -35,6 +35,9 @@ class Clean:
         labels = (from_target(each, target, scale_um) for each in self.cleaner.clean(given))
         shown = counted(labels, "ebm clean", movie.frame_count)
         movie.write_stack("classes", shown, target=target, spindles=spindles)
+        self.record(movie)
+
+    def record(self, movie: MovieFile) -> None:
         movie.record(
             "ebm clean", model=self.model.digest, device=self.cleaner.device, **self.options
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import repeat
+from typing import Any
 
 from cellpheno.arrays import Array, each_frame
 from cellpheno.console import counted
@@ -12,7 +13,7 @@ from cellpheno.store.movie import MovieFile
 
 
 def evidence_of(movie: MovieFile) -> Iterable[Array]:
-    target = movie.attributes("classes" if "classes" in movie else "probs")["target"]
+    target = _labelling(movie)["target"]
     if target == "m2":
         raise ContentError("its network learned m2 targets, which have no walls to fit cells to")
     if target == "m1" and "classes" not in movie:
@@ -25,9 +26,11 @@ def evidence_of(movie: MovieFile) -> Iterable[Array]:
 
 def knows_spindles(movie: MovieFile) -> bool:
     """Whether the network that labelled a file can tell a spindle from a nucleus."""
-    return bool(
-        movie.attributes("classes" if "classes" in movie else "probs").get("spindles", True)
-    )
+    return bool(_labelling(movie).get("spindles", True))
+
+
+def _labelling(movie: MovieFile) -> dict[str, Any]:
+    return movie.attributes("classes" if "classes" in movie else "probs")
 
 
 def check_anterior(embryos: list[Embryo], anterior_px: tuple[float, float] | None) -> None:

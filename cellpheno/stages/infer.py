@@ -29,8 +29,9 @@ def labels_of(model: Model) -> dict[str, Any]:
 class Apply:
     """`convnet apply`, for any number of files."""
 
-    def __init__(self, model: Model, device: torch.device) -> None:
-        self.model, self.labeller = model, Labeller(model, device)
+    def __init__(self, model: Model, device: torch.device, *, float32: bool = False) -> None:
+        self.model = model
+        self.labeller = Labeller(model, device, torch.float32 if float32 else None)
         self.kinds = kinds_of(model)
 
     def __call__(self, movie: MovieFile, name: str = "probs") -> None:
@@ -41,9 +42,13 @@ class Apply:
             probs = self.labeller.apply(each_frame(movie["image"]))
             shown = counted(probs, "convnet apply", movie.frame_count)
             movie.write_stack(name, shown, **labels_of(self.model))
+        self.record(movie)
+
+    def record(self, movie: MovieFile) -> None:
         movie.record(
             "convnet apply",
             model=self.model.digest,
             device=self.labeller.device,
+            precision=self.labeller.precision,
             **self.model.settings.get("options", {}),
         )

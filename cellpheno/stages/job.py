@@ -13,8 +13,10 @@ from cellpheno.formats.batch import files_of
 from cellpheno.formats.faults import reading
 from cellpheno.measure.movie import failed
 from cellpheno.measure.tables import SCHEMAS, Tables
+from cellpheno.report.player import Player
 from cellpheno.stages.extract import Reading
 from cellpheno.stages.measure import measure
+from cellpheno.stages.report import players_of
 from cellpheno.store.container import history, is_ours
 from cellpheno.store.edits import can_take
 from cellpheno.store.journal import Entries, latest, values
@@ -38,6 +40,7 @@ class Engine:
     network: Path | None
     ebm: Path | None
     digests: tuple[str, str]
+    float32: bool
     device: str
     threads: int | None
 
@@ -51,6 +54,7 @@ class Job:
     anterior_px: tuple[float, float] | None
     engine: Engine
     force: bool = False  # whether the result may be replaced though its edits cannot be kept
+    with_players: bool = False  # whether to make its part of the report too
 
     def fingerprint(self) -> str:
         """Changes with whatever the result depends on. Files are known by size and time."""
@@ -58,7 +62,8 @@ class Job:
             files = [file for file in files_of(self.source) if file.exists()]
             stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
         facts = (__version__, self.name, str(self.source.resolve()), stamps, self.reading)
-        return hashlib.sha256(repr((facts, self.engine.digests)).encode()).hexdigest()
+        models = self.engine.digests + ("float32",) * self.engine.float32
+        return hashlib.sha256(repr((facts, models)).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,7 @@ class Outcome:
     rows: dict[str, bytes]  # each table's, as CSV
     error: str | None = None
     reused: bool = False
+    players: list[Player] | None = None
 
     @classmethod
     def of(cls, tables: Tables) -> "Outcome":
@@ -77,6 +83,13 @@ class Outcome:
 
 
 def work(job: Job) -> Outcome:
+    outcome = _analyse(job)
+    if job.with_players and not outcome.error:
+        return replace(outcome, players=players_of(job.output.path))
+    return outcome
+
+
+def _analyse(job: Job) -> Outcome:
     """Analyse a movie, unless its result is up to date. What is wrong with it is an outcome."""
     try:
         fingerprint = job.fingerprint()

@@ -53,5 +53,5 @@ def label_on_device(movie: MovieFile, apply: Apply, clean: Clean) -> None:
             stack[done : done + len(values)] = values
         done += len(values)
     movie.record("preprocess", **asdict(preprocessing), device=device)
-    movie.record("convnet apply", model=apply.model.digest, device=device)
-    movie.record("ebm clean", model=clean.model.digest, device=device)
+    apply.record(movie)
+    clean.record(movie)

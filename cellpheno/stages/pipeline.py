@@ -33,7 +33,7 @@ class Pipeline:
         if kinds_of(network) != MOVIE:
             raise UsageError(f"{engine.network}: is a network for volumes, and `run` is for movies")
         device = use_device(engine.device, engine.threads)
-        self.apply, self.clean = Apply(network, device), Clean(ebm, device)
+        self.apply, self.clean = Apply(network, device, float32=engine.float32), Clean(ebm, device)
 
     def analyse(self, job: Job, fingerprint: str, logs: dict[Path, Entries]) -> Tables:
         with spool() as file, new_movie(file, compress=False) as movie, blaming(str(job.source)):

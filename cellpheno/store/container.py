@@ -113,18 +113,28 @@ def is_hdf5(path: Path) -> bool:
 
 def claim_file(path: Path, inputs: Iterable[Path | None], kind: str, *, force: bool) -> Output:
     """An output that may replace an earlier file of its kind, unless a person has edited that."""
-    output = claim(path, inputs, lambda found: is_ours(found, kind), force=force)
-    if not (force or output.is_stream) and is_ours(path, kind):
-        with opening(path) as h5:
+
+    def may_go(found: Path) -> bool:
+        with ExitStack() as stack:
+            try:
+                h5 = stack.enter_context(opening(found, *_alike(kind)))
+            except DataError:
+                return False
             if journal.values(journal.read_entries(h5)):
                 raise DataError(
                     f"{path}: holds a person's edits; use another name, or --force to replace it"
                 )
-    return output
+            return True
+
+    return claim(path, inputs, may_go, force=force)
+
+
+def _alike(kind: str) -> tuple[str, ...]:
+    return IMAGES if kind in IMAGES else (kind,)
 
 
 def is_ours(path: Path, kind: str) -> bool:
-    with suppress(DataError), opening(path, *(IMAGES if kind in IMAGES else [kind])):
+    with suppress(DataError), opening(path, *_alike(kind)):
         return True
     return False
 
@@ -181,16 +191,18 @@ def _check(h5: h5py.File, name: str, kinds: tuple[str, ...]) -> None:
             f"{name}: is {KINDS[found['kind']]}, where {KINDS[kinds[0]]} is needed{remedy}"
         )
 
-    def leads_out(path: str, link: object) -> str | None:
-        if not isinstance(link, h5py.HardLink):
+    def leads_out(path: bytes, link: h5py.h5l.LinkInfo) -> bytes | None:
+        """In h5py's low-level terms, which for a hundred columns take a fifth of the time."""
+        if link.type != h5py.h5l.TYPE_HARD:
             return path
-        item = h5[path]
-        return (
-            path if isinstance(item, h5py.Dataset) and (item.external or item.is_virtual) else None
-        )
+        if not isinstance(item := h5py.h5o.open(h5.id, path), h5py.h5d.DatasetID):
+            return None
+        made = item.get_create_plist()
+        return path if made.get_external_count() or made.get_layout() == h5py.h5d.VIRTUAL else None
 
-    if path := h5.visititems_links(leads_out):
-        raise DataError(f"{name}: /{path} links to data elsewhere, which is never followed")
+    if path := h5.id.links.visit(leads_out, info=True):
+        shown = path.decode(errors="replace")
+        raise DataError(f"{name}: /{shown} links to data elsewhere, which is never followed")
 
 
 def attributes(item: h5py.HLObject) -> dict[str, Any]:

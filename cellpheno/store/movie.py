@@ -4,21 +4,24 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import h5py
-import numpy as np
 from numpy.typing import DTypeLike
 
 from cellpheno.arrays import Array
 from cellpheno.calibration import Calibration
 from cellpheno.classes import BOTH
 from cellpheno.errors import ContentError
-from cellpheno.grid import Grid
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.store import container, journal
+from cellpheno.store.chunks import append_frames
 from cellpheno.store.output import Output
+
+if TYPE_CHECKING:
+    from cellpheno.grid import Grid
 
 # What each stage adds, in the order in which one is derived from another.
 MADE_BY = {
@@ -116,7 +119,9 @@ class MovieFile:
         )
 
     @property
-    def grid(self) -> Grid:
+    def grid(self) -> "Grid":
+        from cellpheno.grid import Grid  # it brings OpenCV, which `extract` need not wait for
+
         found = self._working()
         return Grid(**{field.name: found[field.name] for field in fields(Grid)})
 
@@ -133,25 +138,15 @@ class MovieFile:
     def _working(self) -> dict[str, Any]:
         return self.attributes("grid")
 
-    def write_grid(self, grid: Grid, **details: Any) -> None:
+    def write_grid(self, grid: "Grid", **details: Any) -> None:
         container.set_attributes(self.h5.create_group("grid"), **asdict(grid), **details)
 
     def write_stack(self, name: str, frames: Iterable[Array], **attributes: Any) -> int:
         """Store frames of one shape under a checksum, and count them."""
-        count = 0
-        for count, frame in enumerate(frames, start=1):
-            if count == 1:
-                dataset = self.new_stack(name, 0, frame, **attributes)
-                whole = dataset.chunks[1:] == frame.shape and not dataset.fletcher32
-                deflate, dtype = dataset.compression is not None, dataset.dtype
-            dataset.id.set_extent((count, *frame.shape))
-            if whole:  # HDF5's own way copies a chunk twice, and its zlib is half as fast
-                chunk = np.ascontiguousarray(frame, dtype)
-                corner = (count - 1, *(0 for _ in frame.shape))
-                dataset.id.write_direct_chunk(corner, _deflated(chunk) if deflate else chunk)
-            else:
-                dataset[count - 1] = frame
-        return count
+        remaining = iter(frames)
+        if (first := next(remaining, None)) is None:
+            return 0
+        return append_frames(self.new_stack(name, 0, first, **attributes), chain([first], remaining))
 
     def new_stack(
         self, name: str, count: int, like: Array, fill: int = 0, **attributes: Any
@@ -167,7 +162,8 @@ class MovieFile:
         if self.is_volume:
             chunk = (*(1 for _ in shape[1:-2]), *(min(side, CHUNK_SIDE) for side in shape[-2:]))
             axes = axes.replace("T", "Z")
-        deflate = self.compress and name.startswith(SPARSE)
+        # At level 0 deflate only adds its checksum, which is far faster than Fletcher's.
+        level = int(name.startswith(SPARSE)) if self.compress else None
         dataset = self.h5.create_dataset(
             name,
             shape,
@@ -175,8 +171,8 @@ class MovieFile:
             maxshape=(None, *shape[1:]),
             chunks=(1, *chunk),
             fillvalue=fill,
-            compression=1 if deflate else None,
-            fletcher32=self.compress and not deflate,
+            compression="gzip" if self.compress else None,
+            compression_opts=level,
         )
         container.set_attributes(dataset, axes=axes, **attributes)
         return dataset
@@ -194,12 +190,6 @@ class MovieFile:
             self.write_entries(source.entries)
 
 
-def _deflated(chunk: Array) -> bytes | bytearray:
-    from imagecodecs import zlibng_encode
-
-    return zlibng_encode(chunk.tobytes(), level=1)
-
-
 def outdated_by(name: str, movie: MovieFile) -> list[str]:
     """A dataset, and all in a file that was derived from it."""
     if name.startswith("probs_") and "classes" in movie:
@@ -208,8 +198,8 @@ def outdated_by(name: str, movie: MovieFile) -> list[str]:
     if name not in MADE_BY:
         beside = ["truth_frames", "truth_fit", "truth_objects", COVERED] if name == "truth" else []
         return [name, *beside]
-    chain = list(MADE_BY)
-    later = chain[chain.index(name) :]
+    order = list(MADE_BY)
+    later = order[order.index(name) :]
     if "classes" in later:
         later.append(UNCORRECTED)
     if "image" in later:

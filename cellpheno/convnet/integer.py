@@ -81,7 +81,7 @@ def _saturating_sum(own: Tensor, other: Tensor) -> Tensor:
 
 @cache
 def is_fast_and_exact() -> bool:
-    """Whether torch does this in VNNI here. Older x86 chips cut each pair of products to 16 bits."""
+    """Whether torch has VNNI here. Older x86 chips cut each pair of products to 16 bits."""
     if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
         return False
     conv, full = nn.Conv2d(16, 16, 3), torch.full((1, 16, 3, 3), 255, dtype=torch.uint8)

@@ -59,7 +59,9 @@ def settle(points: Array, edges: Array) -> Array:
         total = total + NO_EDGE
         targets = _as_pairs(curves + moment / total * normals)
         weighted = basis.T * (1 + ANCHOR - NO_EDGE / total)[:, None]
-        curves = _as_complex(basis @ np.linalg.solve(weighted @ basis + bending, weighted @ targets))
+        curves = _as_complex(
+            basis @ np.linalg.solve(weighted @ basis + bending, weighted @ targets)
+        )
     return _as_pairs(curves).astype(np.float32)
 
 

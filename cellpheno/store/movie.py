@@ -146,7 +146,9 @@ class MovieFile:
         remaining = iter(frames)
         if (first := next(remaining, None)) is None:
             return 0
-        return append_frames(self.new_stack(name, 0, first, **attributes), chain([first], remaining))
+        return append_frames(
+            self.new_stack(name, 0, first, **attributes), chain([first], remaining)
+        )
 
     def new_stack(
         self, name: str, count: int, like: Array, fill: int = 0, **attributes: Any

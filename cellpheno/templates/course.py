@@ -22,6 +22,7 @@ from cellpheno.templates.descent import trace_descent
 from cellpheno.templates.fitness import Fit
 from cellpheno.templates.search import MOST_UNSEEN
 from cellpheno.templates.shapes import mask_of, numbered, of_kind
+from cellpheno.templates.tangles import tangled
 
 ZYGOTE = ("fertilised", "pseudocleavage", "meeting")
 ONE_CELL = "one_cell"  # the stage after the pronuclei, for which the thesis has no template
@@ -102,11 +103,11 @@ def course_of(views: Sequence[View], fits: Sequence[Fit], names: Sequence[str]) 
 
 
 def _like_a_nucleus(outline: Array, rim: Array) -> bool:
-    """Whether it is roundish, with its centre among its pixels; a tangled outline's is not."""
+    """Whether it is roundish, and in one piece, with its centre among its pixels."""
     axis = polygon.long_axis(outline)
     length, width = (polygon.extent(outline, each) for each in (axis, axis[::-1] * (-1, 1)))
     centred = not polygon.distances(polygon.centre(outline)[None], rim)[0]
-    return centred and length <= MOST_ASPECT * width
+    return centred and not tangled(outline) and length <= MOST_ASPECT * width
 
 
 def _nuclei_lost(tracks: Sequence[Track], times_s: Array) -> int:

@@ -16,17 +16,21 @@ from cellpheno.arrays import Array
 from cellpheno.fit.evidence import PIXEL_UM
 from cellpheno.fit.outlines import CELL_CONTROLS, NUCLEUS_CONTROLS
 from cellpheno.fit.spline import normals_of, resampled, settle, spline_along
-from cellpheno.templates.mixture import share, squared_distances
+from cellpheno.templates.mixture import lifted, share, squared_distances
 from cellpheno.templates.nuclei import seat_nuclei
 from cellpheno.templates.scene import Scene
 from cellpheno.templates.shapes import Shape, of_kind
 from cellpheno.templates.springs import Springs
+from cellpheno.templates.tangles import without_loops
 
 STIFFNESS, ROUNDS = 1.0, 8
 CELL_NODES, NUCLEUS_NODES = 40, 16
 FIRST_SPREAD_UM, LEAST_SPREAD_UM = 5.0, 1.0
 NUCLEUS_SPREAD_UM = 1.5  # a nucleus has been seated on its pixels by then
 SHARED_UM = 1.5  # outlines this near each other run along one wall
+PARALLEL = 0.7  # if the cosine of their angle is over this
+HALF_DRAG = 0.25  # a node with so many pixels is dragged half as hard as one with plenty
+UNGLUED = np.empty((0, 2), int)
 
 
 def fit_elastic(
@@ -39,18 +43,16 @@ def fit_elastic(
     for count in (rounds - rounds // 2, rounds // 2):
         nodes = np.stack([resampled(outline, CELL_NODES) for outline in outlines])
         glued = facing(nodes)
-        colours = np.isin(np.arange(nodes[..., 0].size), glued).astype(int)
         pixels = (scene.rim_pixels[::2], scene.wall_pixels)
-        nodes, spread = relax(nodes, colours, pixels, glued, spread, stiffness, count)
-        outlines = list(nodes)
+        nodes, spread = relax(nodes, pixels, glued, spread, stiffness, count)
+        outlines = [without_loops(outline) for outline in nodes]
     cells = _settled(cells, outlines, scene.cell_edges, CELL_CONTROLS)
 
     nuclei = seat_nuclei(of_kind(start, "nucleus"), cells, scene)
     if seen := [nucleus for nucleus in nuclei if nucleus.seen]:
         nodes = np.stack([resampled(nucleus.outline, NUCLEUS_NODES) for nucleus in seen])
-        colours, unglued = np.zeros(nodes[..., 0].size, int), np.empty((0, 2), int)
-        spread, pixels_of_all = NUCLEUS_SPREAD_UM / PIXEL_UM, [scene.envelope_pixels]
-        nodes, _ = relax(nodes, colours, pixels_of_all, unglued, spread, stiffness, rounds // 4)
+        spread = NUCLEUS_SPREAD_UM / PIXEL_UM
+        nodes, _ = relax(nodes, [scene.envelope_pixels], UNGLUED, spread, stiffness, rounds // 4)
         fitted = iter(_settled(seen, list(nodes), scene.nucleus_edges, NUCLEUS_CONTROLS))
         nuclei = [next(fitted) if nucleus.seen else nucleus for nucleus in nuclei]
     return [*cells, *nuclei]
@@ -58,43 +60,47 @@ def fit_elastic(
 
 def facing(nodes: Array) -> Array:
     """For nodes (outline, node, 2): each that lies against another outline, with its opposite."""
-    flat, owner = nodes.reshape(-1, 2), np.repeat(np.arange(len(nodes)), nodes.shape[1])
-    squared = np.where(owner[:, None] == owner, np.inf, squared_distances(flat, flat))
-    opposite = squared.argmin(1)
+    if len(nodes) == 1:
+        return UNGLUED
+    flat, count = nodes.reshape(-1, 2), nodes.shape[1]
+    squared = squared_distances(flat, flat)
+    for start in range(0, len(flat), count):
+        squared[start : start + count, start : start + count] = np.inf
+    opposite, normals = squared.argmin(1), normals_of(nodes).reshape(-1, 2)
+    gaps, steps = flat[opposite] - flat, nodes - np.roll(nodes, 1, 1)
     # Nodes are not abreast, so what counts is the distance across the outline.
-    normals = normals_of(nodes).reshape(-1, 2)
-    across = np.abs(((flat[opposite] - flat) * normals).sum(1))
-    step = np.linalg.norm(nodes - np.roll(nodes, 1, 1), axis=-1).max()
-    near = (across * PIXEL_UM < SHARED_UM) & (
-        squared.min(1) < (SHARED_UM / PIXEL_UM) ** 2 + step**2 / 4
-    )
-    near &= np.abs((normals * normals[opposite]).sum(1)) > 0.7
+    near = abs(np.vecdot(gaps, normals)) * PIXEL_UM < SHARED_UM
+    near &= np.vecdot(gaps, gaps) < (SHARED_UM / PIXEL_UM) ** 2 + np.vecdot(steps, steps).max() / 4
+    near &= abs(np.vecdot(normals, normals[opposite])) > PARALLEL
     return np.column_stack([np.flatnonzero(near), opposite[near]])
 
 
 def relax(
     nodes: Array,
-    colours: Array,
     pixels: Sequence[Array],
     glued: Array,
     spread: float,
     stiffness: float,
     rounds: int,
 ) -> tuple[Array, float]:
-    """Nodes (outline, node, 2) and their spread after some rounds. `pixels` are by colour."""
-    flat = nodes.reshape(-1, 2)
+    """Nodes (outline, node, 2) and their spread after some rounds.
+
+    `pixels` are by colour: those of the free nodes, and then any of the `glued` ones.
+    """
+    flat, colours = nodes.reshape(-1, 2), np.zeros(nodes[..., 0].size, int)
+    colours[glued] = 1
     springs = Springs(flat, [nodes.shape[1]] * len(nodes), glued, stiffness)
+    members = [(np.flatnonzero(colours == c), lifted(points)) for c, points in enumerate(pixels)]
+    members = [(own, points) for own, points in members if len(own) and len(points)]
     for _ in range(rounds):
-        desired, drag, spreads = flat.copy(), np.zeros(len(flat)), [LEAST_SPREAD_UM / PIXEL_UM]
-        for colour, points in enumerate(pixels):
-            if (own := colours == colour).any() and len(points):
-                mass, desired[own], variance = share(points, flat[own], np.array([spread**2]))
-                drag[own] = mass / (mass + 0.25)
-                spreads.append(np.sqrt(mass @ variance / max(mass.sum(), 1e-9)))
+        desired, mass, widest = flat.copy(), np.zeros(len(flat)), LEAST_SPREAD_UM / PIXEL_UM
+        for own, points in members:
+            mass[own], desired[own], found = share(points, flat[own], spread)
+            widest = max(widest, found)
         # A line says nothing of where along it a node belongs, so nodes may slide.
         normals = normals_of(flat.reshape(nodes.shape)).reshape(-1, 2)
-        desired = flat + ((desired - flat) * normals).sum(1, keepdims=True) * normals
-        flat, spread = springs.move(flat, desired, drag), min(max(spreads), spread)
+        desired = flat + np.vecdot(desired - flat, normals)[:, None] * normals
+        flat, spread = springs.move(flat, desired, mass / (mass + HALF_DRAG)), min(widest, spread)
     return flat.reshape(nodes.shape), spread
 
 

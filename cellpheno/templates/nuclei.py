@@ -14,18 +14,13 @@ from cellpheno import polygon
 from cellpheno.arrays import Array
 from cellpheno.fit.evidence import PIXEL_UM, PIXEL_UM2
 from cellpheno.fit.nuclei import LEAST_AREA_UM2
-from cellpheno.templates.mixture import share, squared_distances
+from cellpheno.templates.mixture import lifted, share, squared_distances
 from cellpheno.templates.scene import Scene
-from cellpheno.templates.shapes import Shape, mask_of
+from cellpheno.templates.shapes import Shape, mask_of, ring
+from cellpheno.templates.tangles import tangled
 
-SPREADS_UM = (
-    4.0,
-    3.0,
-    3.0,
-    2.5,
-    2.5,
-    2.5,
-)  # in each round; a full-grown nucleus has a radius of 4.5
+# In each round. A full-grown nucleus has a radius of 4.5.
+SPREADS_UM = (4.0, 3.0, 3.0, 2.5, 2.5, 2.5)
 TAKEN_UM = 5.0  # about a start, the pixels that are not offered to the next
 REACH_UM = 7.0  # from a nucleus's centre to its furthest pixel
 # The halves of one disc have their centres 1.2 of their radii apart; two pressed discs, 1.5.
@@ -36,6 +31,8 @@ LEAST_APART_UM = 4.5  # nearer centres are the ends of one young nucleus, which 
 def seat_nuclei(nuclei: Sequence[Shape], cells: Sequence[Shape], scene: Scene) -> list[Shape]:
     """Each moved and scaled onto its pixels. One that has none stays put, and is not `seen`."""
     seated = {nucleus: replace(nucleus, seen=False) for nucleus in nuclei}
+    if not len(scene.nuclear_pixels):
+        return list(seated.values())
     x, y = scene.nuclear_pixels.astype(int).T
     for cell in cells:
         own = [nucleus for nucleus in nuclei if nucleus.cell == cell.name]
@@ -45,6 +42,8 @@ def seat_nuclei(nuclei: Sequence[Shape], cells: Sequence[Shape], scene: Scene) -
         starts = np.array([polygon.centre(nucleus.outline) for nucleus in own])
         for index, centre, area in _discs(pixels, starts):
             outline = own[index].outline
+            if tangled(outline):  # it encloses little, so scaling would fling its points far
+                outline = ring(starts[index], np.sqrt(area / np.pi), len(outline))
             scale = np.sqrt(area / max(polygon.area(outline), 1))
             outline = (outline - starts[index]) * scale + centre
             seated[own[index]] = replace(own[index], outline=outline, seen=True)
@@ -53,11 +52,11 @@ def seat_nuclei(nuclei: Sequence[Shape], cells: Sequence[Shape], scene: Scene) -
 
 def _discs(pixels: Array, starts: Array) -> list[tuple[int, Array, float]]:
     """For the starts that find a nucleus: their index, and its centre and area."""
-    means = _captured(pixels, starts)
+    means, points = _captured(pixels, starts), lifted(pixels)
     for spread_um in SPREADS_UM:
-        _, means, _ = share(pixels, means, np.array([(spread_um / PIXEL_UM) ** 2]))
-    squared = squared_distances(pixels, means)
-    owner = np.where(squared.min(1) < (REACH_UM / PIXEL_UM) ** 2, squared.argmin(1), -1)
+        _, means, _ = share(points, means, spread_um / PIXEL_UM)
+    squared = squared_distances(means, pixels)
+    owner = np.where(squared.min(0) < (REACH_UM / PIXEL_UM) ** 2, squared.argmin(0), -1)
     for pair in combinations(range(len(means)), 2):
         first, second = (pixels[owner == index] for index in pair)
         if len(first) and len(second):

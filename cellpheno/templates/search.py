@@ -8,19 +8,16 @@ than the last frame's fittest, or far more wall than this frame shows, unless it
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
 
-import cv2
 import numpy as np
 
-from cellpheno import polygon
 from cellpheno.arrays import Array
 from cellpheno.fit.decode import LOOK_S
 from cellpheno.fit.evidence import PIXEL_UM, View
 from cellpheno.fit.partition import overlaps
 from cellpheno.templates.fitness import Fit, assess, collapsed, partition
-from cellpheno.templates.library import MetaTemplate, place
-from cellpheno.templates.mixture import squared_distances
+from cellpheno.templates.homes import Pose, strain_um
+from cellpheno.templates.library import MetaTemplate
 from cellpheno.templates.scene import Scene
 from cellpheno.templates.shapes import Shape, of_kind
 
@@ -33,9 +30,6 @@ MOST_LOYALTY_UM = 8.0  # or up to this much, if it would shift walls that the fr
 MOST_UNSEEN = 0.5  # of a fit's walls; with more, they are the template's and not the frame's
 # Cells trade up to this much area in `LOOK_S`. Beyond it, each `SHIFT_UM2` is a µm of misfit.
 USUAL_SHIFT_UM2, SHIFT_UM2 = 100.0, 4.0
-# The price of a µm by which a cell's outline, or the distance between two of its nuclei, departs
-# from the meta-template. It tells templates apart that have the same parts.
-OUTLINE_STRAIN, NUCLEI_STRAIN = 1.0, 0.15
 WALL_A_CELL_UM = 7.0  # a frame with less wall than this for each further cell is not tried afresh
 
 
@@ -58,10 +52,10 @@ def search(
     searched_s, last_s, cells = -np.inf, 0.0, 1
     for view in views:
         scene, due = Scene(view.probs), view.time_s - searched_s >= LOOK_S
-        rim, trials = np.concatenate(view.outlines), []
+        pose, trials = Pose.of(np.concatenate(view.outlines)), []
         shift_um = partial(_shift_um, step_s=view.time_s - last_s)
         for index, template in enumerate(templates):
-            homes = on_egg(template, rim)
+            homes = pose.homes(template)
             if not before:
                 starts = [given[1]] if given and given[0] is template else homes
                 trials.append(_best(starts, homes, scene, fitter))
@@ -99,23 +93,8 @@ def _shift_um(old: Array, new: Array, step_s: float) -> float:
 
 def search_afresh(template: MetaTemplate, scene: Scene, fitter: Fitter) -> Trial:
     """The best fit of a template to a frame that shows one egg, with no start given."""
-    homes = on_egg(template, scene.rim_pixels)
+    homes = Pose.of(scene.rim_pixels).homes(template)
     return _best(homes, homes, scene, fitter)
-
-
-def on_egg(template: MetaTemplate, rim: Array) -> list[list[Shape]]:
-    """A template placed over the points of an egg's rim, in each way that differs."""
-    hull = cv2.convexHull(rim.astype(np.float32))[:, 0]
-    axis = polygon.long_axis(hull)
-    axes = np.array([axis, axis[::-1] * (-1, 1)])
-    along = hull @ axes.T
-    centre, (length, width) = (along.min(0) + along.max(0)) / 2 @ axes, np.ptp(along, axis=0)
-    angle_deg = float(np.degrees(np.arctan2(axis[1], axis[0])))
-    return [
-        place(template, centre, angle_deg + turn_deg, length, width=width, mirrored=mirrored)
-        for turn_deg in (0, 180)
-        for mirrored in ([False] if template.symmetric else [False, True])
-    ]
 
 
 def _best(
@@ -127,20 +106,3 @@ def _best(
         for fit in fits
     ]
     return min(trials, key=lambda trial: trial.cost_um)
-
-
-def strain_um(shapes: Sequence[Shape], home: Sequence[Shape]) -> float:
-    """The price of the way from a placed meta-template to a fit of it."""
-    cells = zip(of_kind(shapes, "cell"), of_kind(home, "cell"), strict=True)
-    apart = [np.sqrt(squared_distances(b.outline, a.outline).min(1)).mean() for a, b in cells]
-    nuclei = zip(of_kind(shapes, "nucleus"), of_kind(home, "nucleus"), strict=True)
-    stretches = [
-        abs(_between(a, b) - _between(home_a, home_b))
-        for (a, home_a), (b, home_b) in combinations(nuclei, 2)
-        if a.cell == b.cell and a.seen and b.seen
-    ]
-    return float(OUTLINE_STRAIN * np.mean(apart) + NUCLEI_STRAIN * sum(stretches)) * PIXEL_UM
-
-
-def _between(first: Shape, second: Shape) -> float:
-    return float(np.hypot(*(first.outline.mean(0) - second.outline.mean(0))))

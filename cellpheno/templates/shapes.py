@@ -31,6 +31,12 @@ def moved(shapes: Sequence[Shape], move: Callable[[Array], Array]) -> list[Shape
     return [replace(shape, outline=move(shape.outline)) for shape in shapes]
 
 
+def ring(centre: Array, radius: float, count: int) -> Array:
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    points: Array = centre + radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return points
+
+
 def mask_of(outline: Array, size: tuple[int, ...]) -> Array:
     """The pixels that an outline encloses or runs through."""
     points = np.round(outline * 2**FRACTION_BITS).astype(np.int32)

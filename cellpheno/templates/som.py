@@ -24,7 +24,7 @@ from cellpheno.fit.spline import normals_of, resampled, spline_along
 from cellpheno.morphology import erode, sample, smooth
 from cellpheno.templates.mixture import squared_distances
 from cellpheno.templates.scene import CLEAR_UM, Scene, pixels_of
-from cellpheno.templates.shapes import Shape, mask_of, moved, numbered, of_kind
+from cellpheno.templates.shapes import Shape, mask_of, moved, numbered, of_kind, ring
 
 SPACING_UM, MARGIN_UM = 1.0, 4.0
 RESTING_RADIUS_UM = 3.5
@@ -66,14 +66,19 @@ def align(
     """Move the nodes (row, column, 2) onto the `pixels` of their colours, which are x, y rows."""
     nodes = {colour: np.flatnonzero(colours == colour) for colour in BATCH}
     shared = [colour for colour in BATCH if len(nodes[colour]) and len(pixels[colour])]
+    if not shared:
+        return lattice
     for step, neighbourhood_um in zip(STEPS, NEIGHBOURHOODS_UM, strict=True):
-        flat, pulls = lattice.reshape(-1, 2), np.zeros((colours.size, 3), np.float32)
+        flat, batch = lattice.reshape(-1, 2), []
         for colour in shared:
-            drawn = random.choice(pixels[colour], min(len(pixels[colour]), BATCH[colour]), False)
-            squared = squared_distances(drawn, flat[nodes[colour]])
-            near = squared.min(1) * PIXEL_UM2 < (REACH * neighbourhood_um) ** 2
-            drawn, winners = drawn[near], nodes[colour][squared.argmin(1)[near]]
-            np.add.at(pulls, winners, np.column_stack([drawn - flat[winners], np.ones(len(drawn))]))
+            count = len(pixels[colour])
+            drawn = pixels[colour].take(random.choice(count, min(count, BATCH[colour]), False), 0)
+            squared = squared_distances(drawn, flat.take(nodes[colour], 0))
+            batch.append((drawn, nodes[colour][squared.argmin(1)]))
+        drawn, winners = map(np.concatenate, zip(*batch, strict=True))
+        moves, pulls = drawn - flat[winners], np.zeros((colours.size, 3), np.float32)
+        near = np.vecdot(moves, moves) * PIXEL_UM2 < (REACH * neighbourhood_um) ** 2
+        np.add.at(pulls, winners[near], np.column_stack([moves, np.ones(len(moves))])[near])
         pulls = smooth(pulls.reshape(*colours.shape, 3), neighbourhood_um / SPACING_UM)
         lattice = lattice + np.float32(step) * pulls[..., :2] / (pulls[..., 2:] + FAR)
     return lattice
@@ -123,9 +128,9 @@ def _at_rest(nucleus: Shape, cell: Shape) -> Shape:
     centre = nucleus.outline.mean(0)
     if polygon.distances(centre[None], cell.outline)[0]:
         centre = cell.outline.mean(0)
-    angles = np.linspace(0, 2 * np.pi, len(nucleus.outline), endpoint=False)
-    ring = np.column_stack([np.cos(angles), np.sin(angles)]) * RESTING_RADIUS_UM / PIXEL_UM
-    return replace(nucleus, outline=centre + ring)
+    return replace(
+        nucleus, outline=ring(centre, RESTING_RADIUS_UM / PIXEL_UM, len(nucleus.outline))
+    )
 
 
 def _smoothed(outline: Array, controls: int) -> Array:

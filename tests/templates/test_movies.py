@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from benchmarks.templates import degraded
+from benchmarks.template_cases import degraded
 from cellpheno import classes
 from cellpheno.calibration import Calibration
 from cellpheno.fit.evidence import combine

@@ -1,5 +1,7 @@
 """Templates on single frames of true classes."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from cellpheno.templates.frame import fit_template
 from cellpheno.templates.library import load_templates, place
 from cellpheno.templates.shapes import mask_of, of_kind
 from cellpheno.templates.springs import Springs
+from cellpheno.templates.tangles import without_loops
 
 SIZE, CENTRE, LENGTH = (200, 280), (140, 100), 208
 TEMPLATES = load_templates()
@@ -110,6 +113,22 @@ def test_only_the_nuclei_that_show_are_seen(nuclei):
     )
     found = [polygon.centre(each.outline) for each in fit.shapes[1:] if each.seen]
     assert np.array(sorted(found, key=sum)) == pytest.approx(np.array(nuclei), abs=2)
+
+
+def test_the_smaller_side_of_a_crossing_is_cut_off():
+    square = np.array([[0, 0], [10, 0], [10, 9], [9, 10], [0, 10.0]])
+    looped = np.insert(square, 3, [[10, 12], [12, 12], [12, 10]], axis=0)
+    assert without_loops(square) is square
+    assert np.array_equal(without_loops(looped), square)
+
+
+def test_a_nucleus_that_has_folded_over_itself_recovers():
+    regions = egg(None, [(200, 100)])
+    cell, _, male = place(TEMPLATES["meeting"], CENTRE, 0, LENGTH)
+    angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+    eight = np.column_stack([np.cos(angles), np.sin(2 * angles) / 2]) * 16 + (200, 100)
+    fit = fit_template([cell, replace(male, outline=eight)], probs_of(regions), 0.25)
+    assert iou(fit.shapes[1], regions.nuclei == 1) > 0.85
 
 
 @pytest.mark.parametrize(("wall_x", "best"), [(None, "meeting"), (154, "two_cells")])

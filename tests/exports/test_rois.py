@@ -20,10 +20,13 @@ def truth_of(path):
         return file["truth"][()]
 
 
-def trips(frames, rois, folder):
-    """The truth that some ROIs give, and that after each of five round trips."""
+def trip(frames, rois, folder):
+    """The truth that some ROIs give, and that after a round trip.
+
+    The ROIs that go out rest on the truth alone, so if one trip changes nothing, no later one can.
+    """
     labelled, truths = folder / "labelled.h5", []
-    for _ in range(6):
+    for _ in range(2):
         cellpheno("label", frames, "--rois", rois, "-o", labelled).ok()
         truths.append(truth_of(labelled))
         cellpheno("export", labelled, "-o", rois := folder / "again.zip").ok()
@@ -49,24 +52,24 @@ def test_rois_are_the_objects_of_the_table_with_the_pixels_of_the_tiff(movies, t
     assert (first.position, first.t_position) == (1, 0)
 
 
-def test_five_round_trips_of_a_fit_change_no_pixel(movies, tmp_path):
+def test_a_round_trip_of_a_fit_changes_no_pixel(movies, tmp_path):
     cellpheno("export", movies / "fit.h5", "-o", tmp_path / "RoiSet.zip").ok()
-    first, *later = trips(movies / "frames.h5", tmp_path / "RoiSet.zip", tmp_path)
+    first, again = trip(movies / "frames.h5", tmp_path / "RoiSet.zip", tmp_path)
     assert set(np.unique(first)) == set(range(classes.COUNT))
-    assert all(np.array_equal(first, each) for each in later)
+    assert np.array_equal(first, again)
     assert (first == truth_of(movies / "frames.h5")).mean() > 0.97
 
 
-def test_five_round_trips_of_real_outlines_change_no_pixel(data, tmp_path):
+def test_a_round_trip_of_real_outlines_changes_no_pixel(data, tmp_path):
     movie, frames = data / "embryo-movie", tmp_path / "frames.h5"
     cellpheno("extract", movie / "frames", "--frames", "60:97:36", "-o", frames).ok()
-    first, *later = trips(frames, movie / "cells-RoiSet.zip", tmp_path)
+    first, again = trip(frames, movie / "cells-RoiSet.zip", tmp_path)
     assert (first == classes.CYTOPLASM).any(axis=(1, 2)).all()
-    assert all(np.array_equal(first, each) for each in later)
+    assert np.array_equal(first, again)
     assert {roi.frame for roi in read_rois(tmp_path / "again.zip", 117)} == {60, 96}
 
 
-def test_imagej_s_own_areas_keep_their_pixels_through_five_round_trips(data, tmp_path):
+def test_imagej_s_own_areas_keep_their_pixels_and_come_to_rest(data, tmp_path):
     with (data / "formats/EXPECTED_ROIS.tsv").open() as file:
         rows = [line.split("\t") for line in file][1:]
     areas = [row for row in rows if row[9] and row[2] != "Text"]
@@ -78,9 +81,10 @@ def test_imagej_s_own_areas_keep_their_pixels_through_five_round_trips(data, tmp
         (first,) = (roi,) = read_rois(
             tmp_path / "a.roi", int(czt.split(",")[2]) or int(position) or 1
         )
-        for _ in range(5):
-            write_rois(tmp_path / "a.zip", [roi])
+        for _ in range(2):
+            write_rois(tmp_path / "a.zip", [before := roi])
             (roi,) = read_rois(tmp_path / "a.zip", 1000)
+        assert np.array_equal(*(np.concatenate(each.outlines) for each in (before, roi))), entry
         width, height = np.concatenate(first.outlines).max(0).astype(int) + 2
         assert roi.frame == first.frame
         assert np.array_equal(roi.mask((height, width)), first.mask((height, width))), entry
@@ -96,10 +100,10 @@ def test_furrows_holes_and_unlabelled_pixels_survive(movies, tmp_path):
         Roi("ignore", 2, True, [np.array([110, 120]) + 30 * box]),
     ]
     write_rois(tmp_path / "drawn.zip", drawn)
-    first, *later = trips(movies / "frames.h5", tmp_path / "drawn.zip", tmp_path)
+    first, again = trip(movies / "frames.h5", tmp_path / "drawn.zip", tmp_path)
     at = first[2, [45, 55, 45, 130], [45, 55, 123, 120]]
     assert at.tolist() == [classes.SPINDLE, classes.CYTOPLASM, classes.WALL, classes.UNLABELLED]
-    assert all(np.array_equal(first, each) for each in later)
+    assert np.array_equal(first, again)
 
 
 def test_any_mask_is_traced_exactly(tmp_path):

@@ -7,7 +7,7 @@ from cellpheno.preprocess.shear import shear_angle, shifted_difference
 from cellpheno.simulate.movie import Simulation
 from cellpheno.simulate.plan import wild_type
 from cellpheno.simulate.scenarios import SCENARIOS, plan_of
-from tests.helpers import cellpheno, shell, true_classes
+from tests.helpers import cellpheno, true_classes
 
 
 def simulation(seed):
@@ -20,13 +20,15 @@ def detail(frame):
 
 def test_a_seed_decides_the_file():
     first, again, other = (
-        cellpheno("simulate", "--interval", 600, "--seed", s).ok().out for s in (1, 1, 2)
+        cellpheno("simulate", "--interval", 600, "--pixel-size", 0.5, "--seed", seed).ok().out
+        for seed in (1, 1, 2)
     )
     assert first == again != other
 
 
-def test_the_help_lists_every_scenario():
-    listed = shell("COLUMNS=300 cellpheno simulate --help").ok().out.decode()
+def test_the_help_lists_every_scenario(capsys):
+    cellpheno("simulate", "--help").ok()
+    listed = capsys.readouterr().out
     assert [name for name in SCENARIOS if name not in listed] == []
 
 
@@ -36,7 +38,7 @@ def test_the_cells_keep_their_area():
 
 
 def test_granules_persist_and_keep_out_of_nuclei():
-    now, soon, late = (simulation(1).frame(time_s) for time_s in (-100, -98, 100))
+    now, soon, late = map(simulation(1).frame, (-100, -98, 100))
     yolk, nuclei = (erode(now.classes == kind, 8) for kind in (classes.CYTOPLASM, classes.NUCLEUS))
     assert np.corrcoef(detail(now)[yolk], detail(soon)[yolk])[0, 1] > 0.8
     assert abs(np.corrcoef(detail(now)[yolk], detail(late)[yolk])[0, 1]) < 0.3

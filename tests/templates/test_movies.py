@@ -25,6 +25,7 @@ from cellpheno.templates.som import fit_som
 from tests.helpers import cellpheno, seen, true_classes
 
 STEP = 3  # a frame a minute
+FILMED = slice(18, -9, STEP)  # from before the meeting until there are four cells
 FITTERS = {"templates": fit_elastic, "som": partial(fit_som, random=np.random.default_rng(0))}
 
 
@@ -44,14 +45,14 @@ def fitted(frames, method="templates"):
 @cache
 def noisy_wild_type(method):
     random = np.random.default_rng(0)
-    return fitted([degraded(frame, random) for frame in true_classes()[1][::STEP]], method)
+    return fitted([degraded(frame, random) for frame in true_classes()[1][FILMED]], method)
 
 
 @pytest.mark.parametrize("method", FITTERS)
 def test_stages_names_and_divisions(method):
     simulation, _ = true_classes()
     embryo, tables = noisy_wild_type(method)
-    true = {(e, cell): t for e, cell, t in simulation.embryos[0].events(simulation.times_s[::STEP])}
+    true = {(e, cell): t for e, cell, t in simulation.embryos[0].events(simulation.times_s[FILMED])}
     for event in [("meeting", "P0"), *(("division", cell) for cell in ("P0", "AB", "P1"))]:
         assert seen(tables["events"])[event] == pytest.approx(true[event], abs=1)
     stages = [stage for stage, _ in itertools.groupby(embryo.stages) if stage != "three_cells"]
@@ -79,7 +80,7 @@ def test_what_templates_cannot_see_is_empty(method):
 
 def test_a_failed_division_makes_no_cells_and_no_sure_event():
     _, frames = true_classes("failed_cytokinesis", 3, 0.5, 20 * STEP)
-    embryo, tables = fitted(np.where(frames == classes.SPINDLE, classes.CYTOPLASM, frames)[:26])
+    embryo, tables = fitted(np.where(frames == classes.SPINDLE, classes.CYTOPLASM, frames)[7:26])
     assert {part.name for part in embryo.parts if part.kind == "cell"} == {"P0"}
     assert "ok" not in {event.status for event in embryo.events}
     assert embryo.stages[-1] == "one_cell"
@@ -95,8 +96,8 @@ def test_a_thick_rim_and_an_envelope_called_wall_are_no_walls_between_cells():
 
 def test_cells_that_do_not_follow_from_the_frame_before_give_no_number():
     frames = true_classes()[1][:1].repeat(12, 0)
-    y, x = np.argwhere(frames[0]).mean(0).astype(int)
-    for line in (frames[:6, :, x : x + 4], frames[6:, y : y + 4]):
+    x = round(np.nonzero(frames[0])[1].mean())
+    for line in (frames[:6, :, x - 40 : x - 36], frames[6:, :, x + 20 : x + 24]):
         line[line > 0] = classes.WALL
     embryo, _ = fitted(frames)
     doubted = [frame for frame, status in enumerate(embryo.frame_status) if "low_conf" in status]

@@ -23,8 +23,9 @@ def score(
     """Compare a result with truth, as CSV.
 
     It gives the pixel error, the IoU of each class, object F1 and counts for cells and nuclei,
-    and each event's error in frames. Only labelled pixels count. For a volume, it gives the voxel
-    error and, of /objects, the adapted Rand error and the variation of information.
+    and each event's error in frames. Only labelled pixels count, and the cells of an m2 truth,
+    which has no walls, are not scored. For a volume, it gives the voxel error and, of /objects,
+    the adapted Rand error and the variation of information.
 
     Example: cellpheno score results/embryo.h5 --truth labelled.h5
     """

@@ -1,6 +1,7 @@
 """GEFF, the Graph Exchange File Format: a Zarr folder with a node for each object in each frame."""
 
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from geff_spec import Axis, DisplayHint, GeffMetadata
 
 from cellpheno import __version__, polygon
 from cellpheno.calibration import Calibration
-from cellpheno.fit.result import Embryo
+from cellpheno.fit.result import Embryo, with_reason
 from cellpheno.formats.write import SOFTWARE
 from cellpheno.measure.links import Node
 
@@ -64,5 +65,4 @@ def write_geff(
 
 def _status(embryo: Embryo, frame: int) -> str:
     """The frame's reasons for doubt, and the embryo's."""
-    reasons = dict.fromkeys([*embryo.frame_status[frame].split(";"), *embryo.flags])
-    return ";".join(reason for reason in reasons if reason != "ok") or "ok"
+    return reduce(with_reason, embryo.flags, embryo.frame_status[frame])

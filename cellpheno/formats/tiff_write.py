@@ -42,7 +42,7 @@ def write_label_tiff(
         palette = None  # TIFF would need 65,536 colours on every page; ImageJ stretches 256
     elif palette is not None and not ome:
         metadata |= {"min": 0, "max": palette.shape[1] - 1}
-    remaining = iter(frames)
+    remaining, unit_um = iter(frames), 1e4 if ome else 1
     with writing(path):
         tifffile.imwrite(
             path,
@@ -55,9 +55,7 @@ def write_label_tiff(
             photometric="palette" if palette is not None and ome else "minisblack" if ome else None,
             colormap=palette,
             compression="zlib",
-            resolution=None
-            if pixel_size_um is None
-            else ((1e4 if ome else 1) / pixel_size_um,) * 2,
+            resolution=(unit_um / pixel_size_um,) * 2 if pixel_size_um else None,
             resolutionunit="centimeter" if ome and pixel_size_um else None,
             metadata=metadata,
             software=SOFTWARE,

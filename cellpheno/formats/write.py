@@ -19,6 +19,7 @@ from cellpheno.formats.ffmpeg import file_url, running
 from cellpheno.formats.kinds import kind_of
 
 SOFTWARE = "cellpheno"
+_PNG_LEVEL = 3  # The usual 6 takes over twice as long, to save a fourteenth.
 
 # A video ends in a chunk that players skip. Editors drop it, whereas they would copy a tag.
 _MARK = f"made by {SOFTWARE}.".encode()  # Of even length, as AVI's chunks are.
@@ -73,7 +74,7 @@ def write_png(path: Path, picture: Array) -> None:
     text = PngInfo()
     text.add_text("Software", SOFTWARE)
     with writing(path):
-        Image.fromarray(picture).save(path, "PNG", pnginfo=text)
+        Image.fromarray(picture).save(path, "PNG", pnginfo=text, compress_level=_PNG_LEVEL)
 
 
 def is_our_export(path: Path) -> bool:

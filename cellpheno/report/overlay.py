@@ -1,6 +1,5 @@
 """Frames with the fit drawn on them: outlines, names, a clock and a scale bar."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from cellpheno.arrays import Array
 from cellpheno.calibration import Calibration
 from cellpheno.fit.result import Embryo, Part
 from cellpheno.grid import Grid
+from cellpheno.measure.subject import parts_by_frame
 from cellpheno.morphology import depth, filled
 from cellpheno.preprocess.contrast import for_display
 
@@ -38,9 +38,7 @@ class Overlay:
         self.embryos, self.calibration = embryos, calibration
         self.zoom = min(grid.scale_um / PIXEL_UM, longest_side / max(grid.shape))
         self.grid = replace(grid, step=grid.step / self.zoom, scale_um=grid.scale_um / self.zoom)
-        self.parts: dict[int, list[Part]] = defaultdict(list)
-        for part in (part for embryo in embryos for part in embryo.parts):
-            self.parts[part.frame].append(part)
+        self.parts = parts_by_frame(part for embryo in embryos for part in embryo.parts)
 
     def draw(self, frame: int, image: Array, notes: Sequence[str] = ()) -> Array:
         """An RGB picture. Any `notes` stand under the clock."""
@@ -49,9 +47,9 @@ class Overlay:
         shown = [(n, e) for n, e in enumerate(self.embryos, start=1) if e.stages[frame]]
         for _, embryo in shown:
             self._outline(canvas, embryo.shell + embryo.drift[frame], SHELL)
-        for part in self.parts[frame]:
+        for part in (parts := self.parts.get(frame, [])):
             self._outline(canvas, part.outline, COLOURS[part.kind])
-        for part in self.parts[frame]:
+        for part in parts:
             if part.kind == "cell" or (part.kind == "nucleus" and part.name != part.parent):
                 _write(canvas, part.name, self._place(part), COLOURS[part.kind], centred=True)
         for number, embryo in shown:
@@ -60,9 +58,7 @@ class Overlay:
             _write(canvas, mark, tip, SHELL, centred=True)
         if len(shown) == 1:
             embryo = shown[0][1]
-            remarks = {embryo.stages[frame]: 0} | dict.fromkeys(
-                embryo.frame_status[frame].split(";")
-            )
+            remarks = dict.fromkeys([embryo.stages[frame], *embryo.frame_status[frame].split(";")])
             caption = ", ".join(word.replace("_", " ") for word in remarks if word != "ok")
             _write(canvas, caption, np.array([10, len(canvas) - 12]), WHITE)
         for line, text in enumerate([self._clock(frame), *notes], start=1):

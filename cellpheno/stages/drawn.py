@@ -24,9 +24,8 @@ def pixel_size_of(movie: MovieFile) -> float:
     """In µm, stated or estimated."""
     if "grid" in movie:
         return movie.grid.pixel_size_um
-    return survey(
-        movie["frames"], movie.calibration.pixel_size_um, Preprocessing()
-    ).grid.pixel_size_um
+    found = survey(movie["frames"], movie.calibration.pixel_size_um, Preprocessing())
+    return found.grid.pixel_size_um
 
 
 def truth_of(shapes: Iterable[Drawn | Part], shape: tuple[int, int], pixel_size_um: float) -> Array:

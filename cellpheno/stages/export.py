@@ -47,14 +47,13 @@ def export_tiff(movie: MovieFile, what: str, path: Path, *, ome: bool = False) -
         frames = label_images(embryos, KINDS[what], range(count), shape)
         highest = max((part.label for embryo in embryos for part in embryo.parts), default=0)
         dtype = np.uint8 if ome and highest < palette.shape[1] else np.uint16
+    believed = "grid" not in movie or movie.calibrated
     write_label_tiff(
         path,
         counted(checked(frames), "export", count),
         shape=(count, shape[0], shape[1]),
         dtype=dtype,
-        pixel_size_um=calibration.pixel_size_um
-        if "grid" not in movie or movie.calibrated
-        else None,
+        pixel_size_um=calibration.pixel_size_um if believed else None,
         interval_s=calibration.interval_s,
         palette=None if what == "frames" else palette,
         ome=ome,

@@ -1,6 +1,5 @@
 """The fit's outlines as truth, for another round of training (thesis, section 5.3.3)."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -11,6 +10,7 @@ from cellpheno.console import say
 from cellpheno.errors import ContentError
 from cellpheno.fit.result import CORRECTED
 from cellpheno.labels.outlines import RIM_UM, without_furrows
+from cellpheno.measure.subject import parts_by_frame
 from cellpheno.morphology import dilate
 from cellpheno.stages.drawn import truth_of
 from cellpheno.stages.images import classes_in_source
@@ -21,11 +21,13 @@ from cellpheno.store.movie import MovieFile
 def fitted_classes(movie: MovieFile, at: Sequence[int] | None) -> Iterator[tuple[int, Array]]:
     """Each frame in which the fit is sure of an embryo, or each such among those `at`."""
     movie.check_frames(at or ())
-    sure = defaultdict(list)
-    for embryo in (each for each in read_fit(movie) if "low_confidence" not in each.flags):
-        for part in embryo.parts:
-            if embryo.frame_status[part.frame] in ("ok", CORRECTED):
-                sure[part.frame].append(part)
+    sure = parts_by_frame(
+        part
+        for embryo in read_fit(movie)
+        if "low_confidence" not in embryo.flags
+        for part in embryo.parts
+        if embryo.frame_status[part.frame] in ("ok", CORRECTED)
+    )
     if not (frames := sorted(sure.keys() & (at or sure))):
         raise ContentError("its fit is sure of none of these frames; draw some with --edit")
     if doubted := sorted(set(at or ()) - sure.keys()):

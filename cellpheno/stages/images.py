@@ -1,6 +1,5 @@
 """A file's results as label images, in the source's pixels."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from cellpheno.fit.result import Embryo, Part
 from cellpheno.formats.roi_pixels import fill
 from cellpheno.labels.decide import likeliest
 from cellpheno.labels.targets import from_target
-from cellpheno.measure.subject import believed_pixel_size
+from cellpheno.measure.subject import believed_pixel_size, parts_by_frame
 from cellpheno.store.movie import MovieFile
 
 KINDS = {"cells": ("cell",), "nuclei": ("spindle", "nucleus")}
@@ -39,16 +38,13 @@ def label_images(
     embryos: list[Embryo], kinds: tuple[str, ...], frames: Iterable[int], shape: tuple[int, int]
 ) -> Iterator[Array]:
     """Each object's pixels, with its label. Later kinds lie on top."""
-    by_frame = parts_by_frame(embryos, kinds)
-    return (label_image(by_frame[frame], shape) for frame in frames)
+    by_frame = parts_by_frame(parts_of(embryos, kinds))
+    return (label_image(by_frame.get(frame, []), shape) for frame in frames)
 
 
-def parts_by_frame(embryos: list[Embryo], kinds: tuple[str, ...]) -> defaultdict[int, list[Part]]:
+def parts_of(embryos: list[Embryo], kinds: tuple[str, ...]) -> list[Part]:
     """In the order of the kinds."""
-    by_frame = defaultdict(list)
-    for part in (p for kind in kinds for embryo in embryos for p in embryo.parts if p.kind == kind):
-        by_frame[part.frame].append(part)
-    return by_frame
+    return [p for kind in kinds for embryo in embryos for p in embryo.parts if p.kind == kind]
 
 
 def label_image(parts: Iterable[Part], shape: tuple[int, ...]) -> Array:

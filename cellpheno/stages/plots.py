@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cellpheno.convnet.curves import SCHEMA
 from cellpheno.convnet.maps import feature_maps
-from cellpheno.errors import ContentError, UsageError
+from cellpheno.errors import UsageError
 from cellpheno.formats.write import SOFTWARE, is_our_export
 from cellpheno.model import Model
 from cellpheno.preprocess.method import Preprocessing
@@ -53,8 +53,7 @@ def write_maps(output: Output, source: Path, frame: int, model: Model) -> None:
         raise UsageError("--model: is a network for volumes, and maps are drawn for movies")
     with reading_movie(source) as movie:
         frames, size_um = movie["frames"], movie.calibration.pixel_size_um
-        if frame >= len(frames):
-            raise ContentError(f"has no frame {frame}; the last is {len(frames) - 1}")
+        movie.check_frames([frame])
         found = survey(frames, size_um, Preprocessing(**model.settings["preprocessing"]))
         image = found.convert(frames[frame])
     _save(maps_figure(image, *feature_maps(model, image)), output)

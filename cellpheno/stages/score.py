@@ -13,7 +13,8 @@ from cellpheno.fit.result import Embryo
 from cellpheno.labels.objects import MADE_OF, ObjectScore, objects_of
 from cellpheno.labels.score import Agreement, confusion_of
 from cellpheno.labels.targets import from_target
-from cellpheno.stages.images import classes_in_source, label_image, parts_by_frame
+from cellpheno.measure.subject import parts_by_frame
+from cellpheno.stages.images import classes_in_source, label_image, parts_of
 from cellpheno.store.fits import read_fit
 from cellpheno.store.movie import MovieFile
 from cellpheno.table import TEXT, WHOLE, Schema
@@ -81,7 +82,7 @@ class _Objects:
 
     def __init__(self, embryos: list[Embryo] | None, pixel_size_um: float) -> None:
         self.embryos, self.pixel_size_um = embryos, pixel_size_um
-        self.parts = {kind: parts_by_frame(embryos or [], (kind,)) for kind in MADE_OF}
+        self.parts = {kind: parts_by_frame(parts_of(embryos or [], (kind,))) for kind in MADE_OF}
 
     def names(self, kind: str) -> dict[int, str]:
         return {part.label: part.name for parts in self.parts[kind].values() for part in parts}
@@ -89,7 +90,7 @@ class _Objects:
     def image(self, kind: str, frame: int, labels: Array) -> Array:
         if self.embryos is None:
             return objects_of(labels, kind, self.pixel_size_um)
-        return label_image(self.parts[kind][frame], labels.shape)
+        return label_image(self.parts[kind].get(frame, []), labels.shape)
 
 
 def _pixel_figures(fine: Agreement) -> Iterator[Figure]:

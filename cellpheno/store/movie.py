@@ -102,7 +102,7 @@ class MovieFile:
 
     def check_frames(self, frames: Collection[int]) -> None:
         if (last := max(frames, default=0)) >= self.frame_count:
-            raise ContentError(f"has no frame {last} for --at; the last is {self.frame_count - 1}")
+            raise ContentError(f"has no frame {last}; the last is {self.frame_count - 1}")
 
     @property
     def source_frames(self) -> range:

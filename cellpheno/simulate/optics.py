@@ -104,7 +104,7 @@ class Microscope:
         """Layers of granules that slide on slow currents and pass in and out of focus."""
         texture = np.zeros(specimen.body_um.shape, np.float32)
         # A whole row of it, since NumPy is slow to broadcast a pair.
-        drift = np.tile(np.array([drift_um.real, drift_um.imag], np.float32), (texture.shape[1], 1))
+        drift = np.tile(np.array([drift_um.real, drift_um.imag], np.float32), (self.xy.shape[1], 1))
         for layer, granules in enumerate(self.granules):
             turn = time_s / 150 + 2.1 * layer
             flow_um = self.currents[0] * cos(turn)

@@ -56,12 +56,14 @@ class Muon(Optimizer):
     """
 
     def _parts(self, parameters: list[nn.Parameter]) -> dict[str, torch.optim.Optimizer]:
-        first, *self.kernels, last = (p for p in parameters if p.ndim >= 4)
+        convolutions = [p for p in parameters if p.ndim >= 4]
+        self.kernels = convolutions[1:-1]
         self.views = [_flat(kernel.detach()) for kernel in self.kernels]
+        if not self.kernels:
+            return super()._parts(parameters)
         muon = torch.optim.Muon(self.views, weight_decay=0.05, adjust_lr_fn="match_rms_adamw")
-        return {"muon": muon} | super()._parts(
-            [first, last, *(p for p in parameters if p.ndim < 4)]
-        )
+        rest = [convolutions[0], convolutions[-1], *(p for p in parameters if p.ndim < 4)]
+        return {"muon": muon} | super()._parts(rest)
 
     def step(self, progress: float) -> None:
         for view, kernel in zip(self.views, self.kernels, strict=True):

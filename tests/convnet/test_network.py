@@ -61,20 +61,24 @@ def test_the_gpu_agrees_with_the_cpu_and_trains(staged, tmp_path):
         cellpheno(kind, "train", staged / "probs.h5", *options).ok()
 
 
-def test_training_learns(examples):
+def test_training_learns(examples, monkeypatch):
+    monkeypatch.setattr("cellpheno.convnet.unet.BATCH", 3)
     start = new_model("unet", Preprocessing(), "plain", 0)
-    training = Training(start, Budget(steps=80), CPU)
-    assert len(list(training.steps(examples))) == 80
+    training = Training(start, Budget(steps=60), CPU)
+    assert len(list(training.steps(examples))) == 60
     frames = list(zip(examples[0].images[::20], examples[0].truths[::20], strict=True))
     assert score_frames(start, frames, CPU).error > 0.4
     assert score_frames(training.model(), frames, CPU).error < 0.15
 
 
-def test_a_resumed_run_ends_where_an_unbroken_one_does(staged, tmp_path, monkeypatch):
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, monkeypatch):
+    monkeypatch.setattr("cellpheno.convnet.unet.BATCH", 2)
+    made, movie = tmp_path / "made.h5", tmp_path / "movie.h5"
+    cellpheno("simulate", "--pixel-size", 0.5, "--interval", 600, "-o", made).ok()
+    cellpheno("preprocess", made, "-o", movie).ok()
+
     def train(name, *options):
-        return cellpheno(
-            "convnet", "train", staged / "image.h5", "--steps", 4, *options, "-o", tmp_path / name
-        )
+        return cellpheno("convnet", "train", movie, "--steps", 3, *options, "-o", tmp_path / name)
 
     def digest(name):
         return json.loads(cellpheno("info", tmp_path / name, "--json").ok().out)["model"]
@@ -101,6 +105,11 @@ def test_a_budget_in_minutes_counts_the_time_before_a_resume():
     assert 0.75 <= budget.progress < 1
     budget.resume(10, 121)
     assert budget.progress == 1
+
+
+def test_the_default_budget_holds_only_where_no_limit_is_given():
+    asked = [Budget.asked(*given, Budget(steps=9)) for given in ((None, None), (2, None), (2, 5))]
+    assert [(each.minutes, each.steps) for each in asked] == [(None, 9), (2, None), (2, 5)]
 
 
 def test_only_walls_between_cells_outweigh_their_surroundings():

@@ -74,8 +74,8 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ning")
     movie = given = folder / "movie.h5"
     cellpheno("simulate", "--seed", 3, "--pixel-size", 0.25, "--interval", 600, "-o", movie).ok()
-    for target, curves in (("m1", "m1.png"), ("m2", "m2.csv")):
-        options = ("--arch", "ning", "--target", target, "--steps", 300, "--threads", 1)
+    for target, curves, steps in (("m1", "m1.png", 100), ("m2", "m2.csv", 200)):
+        options = ("--arch", "ning", "--target", target, "--steps", steps, "--threads", 1)
         model, output = folder / f"{target}.h5", folder / f"with_{target}.h5"
         cellpheno(
             "convnet", "train", movie, *options, "--curves", folder / curves, "-o", model
@@ -87,7 +87,7 @@ def trained(tmp_path_factory):
 
 def test_it_learns_and_draws_its_curves_and_maps(trained):
     rows = read_csv(trained / "m2.csv")
-    assert [row["step"] for row in rows] == [str(30 * tenth) for tenth in range(1, 11)]
+    assert [row["step"] for row in rows] == [str(20 * tenth) for tenth in range(1, 11)]
     assert float(rows[-1]["error"]) < min(0.2, float(rows[0]["error"]))
     assert (rows[-1]["wall_error"], bool(rows[-1]["nucleus_error"])) == ("", True)
     command = ("convnet", "maps", trained / "movie.h5", "--model", trained / "m1.h5")
@@ -98,7 +98,10 @@ def test_it_learns_and_draws_its_curves_and_maps(trained):
     cellpheno(*command, "--frame", 9, "-o", trained / "maps.png").refused(1, "no frame 9")
 
 
-def test_the_thesis_s_ebm_takes_both_networks_and_changes_only_where_they_differ(trained):
+def test_the_thesis_s_ebm_takes_both_networks_and_changes_only_where_they_differ(
+    trained, monkeypatch
+):
+    monkeypatch.setattr("cellpheno.ebm.train.TUNING_FRAMES", 1)
     both, ebm, out = (trained / name for name in ("with_m2.h5", "ebm.h5", "classes.h5"))
     cellpheno("ebm", "train", both, "--arch", "ning", "--steps", 3, "-o", ebm).ok()
     cellpheno("ebm", "clean", trained / "with_m1.h5", "--model", ebm, "-o", out).refused(

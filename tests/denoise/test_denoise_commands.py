@@ -1,4 +1,5 @@
 import json
+from contextlib import chdir
 
 import h5py
 import numpy as np
@@ -8,7 +9,7 @@ import torch
 from skimage import data as pictures
 
 from cellpheno.store.models import BUNDLED, read_model
-from tests.helpers import cellpheno, shell
+from tests.helpers import cellpheno
 
 CLEAN = np.stack([pictures.camera()[top : top + 96, 200:300] / 2 + 64 for top in (80, 120)])
 NOISY = CLEAN + np.random.default_rng(0).normal(0, 12, CLEAN.shape)
@@ -25,11 +26,15 @@ def frames_and_record(path):
         return h5["frames"][()], json.loads(h5["history"][-1])
 
 
-def test_a_pipe_from_tiff_to_tiff(tmp_path):
+def test_a_pipe_from_tiff_to_tiff(tmp_path, monkeypatch):
     tifffile.imwrite(tmp_path / "noisy.tif", NOISY)
-    script = """cellpheno extract noisy.tif | cellpheno ebm denoise --sigma 12 --threads 1 |
-        cellpheno export --what frames -o clean.tif"""
-    assert shell(script, cwd=tmp_path).ok().err == ""
+    ran = cellpheno("extract", tmp_path / "noisy.tif").ok()
+    for stage in ("ebm denoise --sigma 12", "export --what frames -o clean.tif"):
+        (tmp_path / "piped").write_bytes(ran.out)
+        with (tmp_path / "piped").open() as piped, chdir(tmp_path):
+            monkeypatch.setattr("sys.stdin", piped)
+            ran = cellpheno(*stage.split()).ok()
+        assert ran.err == ""
     assert np.std(tifffile.imread(tmp_path / "clean.tif") - CLEAN) < 6
 
 

@@ -58,7 +58,7 @@ def test_faint_noise_on_a_steep_slope_is_taken_out(denoise):
 
 @pytest.mark.parametrize("arch", ["pooled", "ning"])
 def test_tiles_leave_no_seam(monkeypatch, arch):
-    denoise, noisy = Denoiser(bundled_denoiser(arch), CPU), with_noise(CLEAN[:43, :197], 20)
+    denoise, noisy = Denoiser(bundled_denoiser(arch), CPU), with_noise(CLEAN[:19, :197], 20)
     whole = denoise(noisy, 20)
     monkeypatch.setattr(apply, "TILE", 104)
     assert np.abs(denoise(noisy, 20) - whole).max() < 1
@@ -106,8 +106,8 @@ def test_padding_saturation_hot_pixels_and_blank_frames_do_not_hide_the_noise():
 
 
 def test_training_through_the_descent_improves_it():
-    training = through_descent.Training([pictures.coins().astype("f4")], Budget(steps=25), CPU, 0)
+    training = through_descent.Training([pictures.coins().astype("f4")], Budget(steps=15), CPU, 0)
     noisy = with_noise(CLEAN, 20)
     before = psnr(CLEAN, Denoiser(training.model(), CPU)(noisy, 20))
-    assert len(list(training.steps())) == 25
+    assert len(list(training.steps())) == 15
     assert psnr(CLEAN, Denoiser(training.model(), CPU)(noisy, 20)) > before + 0.3

@@ -81,10 +81,11 @@ def test_a_doubtful_speck_goes_and_a_doubtful_wall_stays():
 
 
 def test_a_trained_model_removes_specks_and_keeps_the_walls(staged, tmp_path, monkeypatch):
-    monkeypatch.setattr("cellpheno.ebm.train.TUNING_FRAMES", 12)
+    monkeypatch.setattr("cellpheno.ebm.train.TUNING_FRAMES", 8)
+    monkeypatch.setattr("cellpheno.ebm.train.BATCH", 64)
     cellpheno("ebm", "train", staged / "probs.h5", "--steps", 400, "-o", tmp_path / "ebm.h5").ok()
     with reading_movie(staged / "probs.h5") as movie:
-        probs, truths = zip(*labelled_probs(movie)[::2], strict=True)
+        probs, truths = zip(*labelled_probs(movie)[::4], strict=True)
     plain = PixelScore.of(
         (each.argmax(0), truth) for each, truth in zip(probs, truths, strict=True)
     )

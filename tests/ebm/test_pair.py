@@ -94,7 +94,8 @@ def test_annealing_finds_the_least_energy_more_often_than_descent():
     assert found[True] > found[False]
 
 
-def test_a_trained_model_removes_isolated_errors():
+def test_a_trained_model_removes_isolated_errors(monkeypatch):
+    monkeypatch.setattr("cellpheno.ebm.train.BATCH", 64)
     rng = np.random.default_rng(0)
 
     def example(truth):

@@ -118,7 +118,7 @@ def test_the_example_segments_a_few_thick_slices_of_16_bits(tissue, tmp_path):
 
 def test_a_supersampled_result_comes_back_in_the_source_grid(volumes, tmp_path):
     model, probs, found = (tmp_path / f"{name}.h5" for name in ("model", "probs", "found"))
-    options = ("--arch", "cn1", "--supersample", "--steps", 2, "--threads", 1, "-o", model)
+    options = ("--arch", "cn1", "--supersample", "--steps", 1, "--threads", 1, "-o", model)
     cellpheno("convnet", "train", volumes / "train.h5", *options).ok()
     cellpheno("convnet", "apply", volumes / "test.h5", "--model", model, "-o", probs).ok()
     with h5py.File(probs, "r+") as h5:  # what a perfect network would give

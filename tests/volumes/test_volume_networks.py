@@ -111,6 +111,25 @@ def test_only_cn2_plus_loses_its_negative_weights(tissue, arch, signed):
     assert (training.model().weights["filter"].min() < 0) == signed
 
 
+@pytest.mark.parametrize("optimizer", ["muon", "sdlm"])
+def test_a_network_of_one_filter_takes_any_optimizer(tissue, optimizer):
+    start, grey = random_model("cn2"), tissue(0)[0]
+    start.settings |= {"seed": 0, "steps": 0, "seconds": 0, "optimizer": optimizer}
+    training = Training(start, Budget(steps=1), CPU)
+    list(training.steps([Examples([grey], [grey // 128])]))
+    assert training.model().digest != start.digest
+
+
+def test_the_last_layers_give_by_slabs_what_they_do_at_once(monkeypatch):
+    labeller = Labeller(random_model("unet3d", zoom=2), CPU, torch.float32)
+    image = np.random.default_rng(0).normal(128, 16, (24, 8, 8)).astype(np.uint8)
+    monkeypatch.setattr("cellpheno.convnet.unet3d.SLAB", 99)
+    (whole,) = labeller.apply([image])
+    monkeypatch.setattr("cellpheno.convnet.unet3d.SLAB", 5)
+    assert np.ptp(whole[1]) > 4
+    assert np.abs(next(labeller.apply([image])) - whole.astype(int)).max() <= 1
+
+
 def test_exported_classes_are_the_likelier_of_probs(volumes, tmp_path):
     model, probs, tiff = (tmp_path / name for name in ("model.h5", "probs.h5", "classes.tif"))
     options = ("--arch", "cn2+", "--steps", 15, "--threads", 1, "-o", model)

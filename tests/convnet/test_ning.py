@@ -1,5 +1,7 @@
 """The thesis's network, and its way through the commands."""
 
+from unittest.mock import patch
+
 import h5py
 import numpy as np
 import pytest
@@ -74,12 +76,12 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ning")
     movie = given = folder / "movie.h5"
     cellpheno("simulate", "--seed", 3, "--pixel-size", 0.25, "--interval", 600, "-o", movie).ok()
-    for target, curves, steps in (("m1", "m1.png", 100), ("m2", "m2.csv", 200)):
+    for target, curves, steps, frames in (("m1", "m1.png", 60, 1), ("m2", "m2.csv", 200, 2)):
         options = ("--arch", "ning", "--target", target, "--steps", steps, "--threads", 1)
         model, output = folder / f"{target}.h5", folder / f"with_{target}.h5"
-        cellpheno(
-            "convnet", "train", movie, *options, "--curves", folder / curves, "-o", model
-        ).ok()
+        options += ("--curves", folder / curves, "-o", model)
+        with patch("cellpheno.convnet.curves.FRAMES", frames):
+            cellpheno("convnet", "train", movie, *options).ok()
         cellpheno("convnet", "apply", given, "--model", model, "--as", target, "-o", output).ok()
         given = output
     return folder

@@ -6,171 +6,25 @@ five others. Here one of the ten is the public movie, and all the rest are simul
 
 import shlex
 import tempfile
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import tifffile
-import torch
 import typer
 
-from benchmarks import denoise, templates
-from benchmarks.accuracy import MAP
+from benchmarks import templates
 from benchmarks.common import Data, cellpheno, cost_of, print_table, read_csv
-from cellpheno import classes
+from benchmarks.denoise_photos import thesis_rows
+from benchmarks.thesis_claims import Claim, clean_up_claims, network_claims, speed_claims
+from benchmarks.thesis_work import Work, train
 from cellpheno.arrays import Array
-from cellpheno.compute import use_device
-from cellpheno.convnet.apply import Labeller
-from cellpheno.ebm.clean import Cleaner
-from cellpheno.labels.score import PixelScore
-from cellpheno.labels.targets import from_target
-from cellpheno.stages.train_ebm import labelled_pairs
-from cellpheno.store.models import read_model
-from cellpheno.store.movie import reading_movie
 from recipe import real
 
-Claim = tuple[str, str, str, str]
-TRAINING_SEEDS, TEST_SEEDS, WHOLE_SEEDS = range(801, 810), range(811, 816), (821, 822)
-UNSEEN = "5 simulated movies, not trained on"
-NETWORK_STEPS, EBM_STEPS = 20_000, 800
+WHOLE_SEEDS = (821, 822)
 FEW_FRAMES, RELABELLING_STEPS = (10, 30, 55, 95), 500
 EXAMPLE = Path(__file__).parents[1] / "examples/relabel.sh"
-
-
-@dataclass
-class Work:
-    """A folder of files, each made once."""
-
-    folder: Path
-
-    def __call__(self, name: str, *command: object) -> Path:
-        if not (path := self.folder / f"{name}.h5").exists():
-            cellpheno(*command, "-o", path)
-        return path
-
-    def simulated(self, seed: int, interval_s: int = 100) -> Path:
-        options = ("--seed", seed, "--pixel-size", 0.25, "--interval", interval_s)
-        return self(str(seed), "simulate", *options)
-
-    def public(self, movie: Path) -> tuple[Path, Path]:
-        """The real movie, without and with its published masks."""
-        frames = self("real", "extract", movie / "frames", "--interval", 20)
-        return frames, self("real-truth", "label", frames, "--masks", movie / "masks", "--map", MAP)
-
-    def with_both(self, movie: Path) -> Path:
-        both = movie
-        for target in ("m1", "m2"):
-            options = ("--model", self.folder / f"{target}.h5", "--as", target)
-            both = self(f"{movie.stem}-{target}", "convnet", "apply", both, *options)
-        return both
-
-    def cleaned(self, movie: Path) -> Path:
-        model = ("--model", self.folder / "ebm.h5")
-        return self(f"{movie.stem}-classes", "ebm", "clean", self.with_both(movie), *model)
-
-
-def train(work: Work, movie: Path, threads: int) -> None:
-    if not (masks := work.folder / "truth.tif").exists():
-        tifffile.imwrite(masks, np.array(list(real.movie_truths(movie)))[::6])
-    count = len(tifffile.imread(masks))
-    frames = work("some", "extract", movie / "frames", "--frames", f":{6 * count}:6")
-    files = [work("some-truth", "label", frames, "--masks", masks, "--scheme", "classes")]
-    files += map(work.simulated, TRAINING_SEEDS)
-    tests = [option for seed in TEST_SEEDS for option in ("--test", work.simulated(seed))]
-    common = ("--arch", "ning", "--threads", threads)
-    for target in ("m1", "m2"):
-        options = ("--target", target, "--curves", work.folder / f"{target}.csv", *tests)
-        work(target, "convnet", "train", *files, *common, *options, "--steps", NETWORK_STEPS)
-    work("ebm", "ebm", "train", *map(work.with_both, files[:5]), *common, "--steps", EBM_STEPS)
-
-
-def network_claims(work: Work) -> Iterator[Claim]:
-    curves = {name: read_csv(work.folder / f"{name.lower()}.csv") for name in ("M1", "M2")}
-
-    def errors(row: int) -> str:
-        return ", ".join(f"{name} {float(each[row]['error']):.1%}" for name, each in curves.items())
-
-    yield "M2's error is below M1's", "Yes", errors(-1), UNSEEN
-    yield "Test error is close to training error", "Yes", f"Training: {errors(-2)}", "Trained on"
-    spreads = [
-        float(np.nanstd([float(row[f"{name}_error"] or "nan") for name in classes.NAMES]))
-        for row in (curves["M1"][0], curves["M1"][-2])
-    ]
-    ours = "M1's standard deviation: {:.0%} after a tenth, {:.0%} at the end".format(*spreads)
-    yield "Training evens out the classes' errors", "Yes", ours, "Trained on"
-    ours = f"{NETWORK_STEPS:,} steps of 32 windows. At four fifths of them: {errors(-5)}"
-    yield "Training converges", "5 epochs of 45 hours", ours, UNSEEN
-
-
-def clean_up_claims(work: Work) -> Iterator[Claim]:
-    examples = []
-    for seed in TEST_SEEDS:
-        with reading_movie(work.with_both(work.simulated(seed))) as movie:
-            examples += labelled_pairs(movie)[::4]
-    pairs, truths = zip(*examples, strict=True)
-    agreed = np.concatenate([(pair[0] == truth)[pair[0] == pair[1]] for pair, truth in examples])
-    share = len(agreed) / sum(truth.size for truth in truths)
-    yield "M1 and M2 agree", "On over 90% of sites", f"{share:.1%}", UNSEEN
-    yield "Where they agree, they are right", "Under 5% wrong", f"{1 - agreed.mean():.1%}", UNSEEN
-
-    def score(labels: Iterator[Array]) -> PixelScore:
-        return PixelScore.of(zip(labels, truths, strict=True))
-
-    def cleaned(**options: Any) -> PixelScore:
-        cleaner = Cleaner(read_model(work.folder / "ebm.h5", "ebm"), use_device("cpu"), **options)
-        return score(next(cleaner.clean([pair])) for pair in pairs)
-
-    before, after = score(from_target(pair[0], "m1", 0.25) for pair in pairs), cleaned()
-    ours = (
-        f"Specks {before.specks} to {after.specks}; error {before.error:.2%} to {after.error:.2%}"
-    )
-    yield "Clean-up removes isolated errors", "Yes", ours, UNSEEN
-    ours = f"Wall recall {before.recall(classes.WALL):.2f} to {after.recall(classes.WALL):.2f}"
-    yield "It erases true walls", "Some", ours, UNSEEN
-    for claim, thesis, other in (
-        ("The start is M1, or M2", "It says both", cleaned(start="m2")),
-        ("Descent does as well as annealing", "Yes", cleaned(search="gibbs")),
-    ):
-        ours = f"Error {after.error:.2%} and {other.error:.2%}; "
-        ours += f"specks {after.specks} and {other.specks}"
-        yield claim, thesis, ours, UNSEEN
-
-
-def speed_claims(work: Work) -> Iterator[Claim]:
-    device, data = use_device("cpu"), "A simulated movie; wall time, less start-up"
-    with reading_movie(work.with_both(work.simulated(TEST_SEEDS[0]))) as movie:
-        pairs, images = [pair for pair, _ in labelled_pairs(movie)], movie["image"][()]
-
-    def seconds(frames: Iterator[Array]) -> float:
-        started = time.perf_counter()
-        count = sum(1 for _ in frames)
-        return (time.perf_counter() - started) / count
-
-    cleaner = Cleaner(read_model(work.folder / "ebm.h5", "ebm"), device)
-    ours = f"{1 / seconds(cleaner.clean(pairs)):.0f} frames a second"
-    yield "Clean-up is efficient", "A minute a frame", ours, data
-    labeller = Labeller(read_model(work.folder / "m1.h5", "convnet"), device)
-    whole = seconds(labeller.apply(images))
-    windows = np.lib.stride_tricks.sliding_window_view(images[0], (40, 40))[0]
-    quarter = read_model(work.folder / "m1.h5", "convnet")
-    quarter.settings["options"] = {"quarter": True}
-    ours = (
-        f"{1000 * whole:.0f} ms a frame at full resolution, and "
-        f"{1000 * seconds(Labeller(quarter, device).apply(images)):.0f} at a quarter; "
-        f"window by window, {images[0].size * _seconds_a_window(labeller, windows):.1f} s"
-    )
-    yield "One pass is cheaper than sliding the window", "Yes", ours, data
-
-
-def _seconds_a_window(labeller: Labeller, windows: Array) -> float:
-    batch, started = torch.tensor(windows[:, None], dtype=torch.float32), time.perf_counter()
-    with torch.inference_mode():
-        for _ in range(20):
-            labeller.network(batch)
-    return (time.perf_counter() - started) / (20 * len(batch))
 
 
 def relabelling_claim(work: Work, movie: Path) -> Claim:
@@ -209,25 +63,22 @@ def side_by_side(work: Work, movie: Path) -> Iterator[tuple[str, ...]]:
     for title, files in cases.items():
         events = ("--events", movie / "events.csv") if title.startswith("Real") else ()
         for path_name in ("Thesis", "Default"):
-            rows = [
-                row
-                for each in files
-                for row in cellpheno("score", _fitted(work, each, path_name), *events)
-            ]
-
-            def values(metric: str, of: str = "", rows: list[dict[str, str]] = rows) -> Array:
-                chosen = (r for r in rows if r["metric"] == metric and r["of"].startswith(of))
-                return np.array([float(row["value"] or "nan") for row in chosen])
-
-            errors = np.abs(values("event_error_frames"))
+            fits = (_fitted(work, each, path_name) for each in files)
+            rows = [row for each in fits for row in cellpheno("score", each, *events)]
+            errors = np.abs(_values(rows, "event_error_frames"))
             yield (
                 title,
                 path_name,
-                f"{values('pixel_error', 'three').mean():.1%}",
-                f"{values('iou', 'nucleus_or').mean():.2f}",
-                f"{values('named_iou', 'cell').mean():.2f}" if not events else "",
+                f"{_values(rows, 'pixel_error', 'three').mean():.1%}",
+                f"{_values(rows, 'iou', 'nucleus_or').mean():.2f}",
+                f"{_values(rows, 'named_iou', 'cell').mean():.2f}" if not events else "",
                 f"{(errors <= 2).sum()} of {len(errors)}",
             )
+
+
+def _values(rows: list[dict[str, str]], metric: str, of: str = "") -> Array:
+    chosen = (row for row in rows if row["metric"] == metric and row["of"].startswith(of))
+    return np.array([float(row["value"] or "nan") for row in chosen])
 
 
 def _fitted(work: Work, movie: Path, path_name: str) -> Path:
@@ -253,7 +104,7 @@ def main(
         classes_path = work.cleaned(work.public(movie)[1])
         fitting = templates.rows(data, work.folder, classes_path)
         print_table(header, [*fitting, relabelling_claim(work, movie)])
-        print_table(header, denoise.thesis_rows(data))
+        print_table(header, thesis_rows(data))
 
 
 if __name__ == "__main__":

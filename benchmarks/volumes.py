@@ -139,7 +139,9 @@ def main(
     keep: Annotated[
         Path | None, typer.Option(help="Keep models and results here, for reuse.")
     ] = None,
-    part: Annotated[list[str] | None, typer.Option(help=f"Only {', '.join(PARTS)}.")] = None,
+    part: Annotated[
+        list[str] | None, typer.Option(help=f"Only {', '.join(PARTS)}; the last needs the first.")
+    ] = None,
     effort: Annotated[float, typer.Option(help="Multiplies the networks' steps.")] = 1.0,
     pictures: Annotated[Path | None, typer.Option(help="A folder to draw them in.")] = None,
     threads: int | None = None,

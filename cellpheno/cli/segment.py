@@ -47,7 +47,7 @@ def segment(
         typer.Option(
             min=8,
             max=1024,
-            help="Hold about its cube in voxels. It changes no result.",
+            help="A block has this many voxels, cubed. It changes no result.",
         ),
     ] = Settings.block,
     device: o.Device = "cpu",

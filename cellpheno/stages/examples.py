@@ -45,10 +45,8 @@ def read_examples(
                 grid, images = found.grid, [found.convert(movie["frames"][t]) for t in frames]
             drawn: Iterable[Array] = (movie["truth"][frame] for frame in frames)
             if wanted and target == "plain":
-                target, drawn = (
-                    wanted,
-                    map(to_target, drawn, repeat(wanted), repeat(grid.pixel_size_um)),
-                )
+                target = wanted
+                drawn = map(to_target, drawn, repeat(wanted), repeat(grid.pixel_size_um))
             elif wanted not in (None, target):
                 raise ContentError(f"its truth is {target}, not {wanted}; label it anew")
             truths = list(map(grid.resample_labels, drawn))

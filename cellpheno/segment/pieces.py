@@ -83,7 +83,7 @@ def _summits(way: Array) -> Array:
 
     A peak and its highest neighbour may lead to each other, and the first of them is the end.
     """
-    ends = (STEPS @ way.strides).take(way.ravel())
+    ends: Array = (STEPS @ way.strides).take(way.ravel())
     places = np.arange(len(ends))
     ends += places
     further = ends.take(ends)

@@ -1,6 +1,7 @@
 """The working grid, and the map between it and the source's pixels."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -60,8 +61,10 @@ class Grid:
 
     def resample(self, frame: Array) -> Array:
         """A source frame on this grid, in float32."""
-        zoom = 1 / self.step
-        return cv2.resize(self.crop(frame), None, fx=zoom, fy=zoom, interpolation=self.method)
+        box, zoom = self.crop(frame), 1 / self.step
+        if self.step > 1 and self.step % 1:  # at such a step OpenCV's averaging is half as fast
+            return cv2.transpose(_averaged(cv2.transpose(_averaged(box, self.step)), self.step))
+        return cv2.resize(box, None, fx=zoom, fy=zoom, interpolation=self.method)
 
     def resample_labels(self, labels: Array) -> Array:
         """Source labels on this grid: each pixel takes the label that covers most of it."""
@@ -84,3 +87,20 @@ class Grid:
             box[vote > best] = label
             np.maximum(best, vote, out=best)
         return source
+
+
+def _averaged(image: Array, step: float) -> Array:
+    """The mean of each `step` rows."""
+    rows, shares = _overlaps(len(image), step)
+    means: Array = shares[:, None] @ image[rows]
+    return means[:, 0]
+
+
+@lru_cache(maxsize=8)
+def _overlaps(length: int, step: float) -> tuple[Array, Array]:
+    """For each new row, the old rows that it covers, and their shares in it."""
+    starts = np.arange(round(length * (1 / step)))[:, None] * step
+    rows = starts.astype(int) + np.arange(int(step) + 2)
+    stops = np.minimum(starts + step, length)
+    covered = (np.minimum(rows + 1, stops) - np.maximum(rows, starts)).clip(0)
+    return rows.clip(max=length - 1), (covered / (stops - starts)).astype(np.float32)

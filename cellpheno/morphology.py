@@ -74,18 +74,18 @@ def nearest_label(labels: Array, known: Array) -> Array:
 
 
 def flood(relief: Array, seeds: Array, mask: Array) -> Array:
-    """A watershed: the basins of numbered `seeds` within a mask, to 1/254 of the relief's range.
+    """A watershed: the basins of numbered `seeds` within a mask, to 1/127 of the relief's range.
 
-    OpenCV's, which is ten times as fast as scikit-image's, floods by the difference between
-    neighbours. On a chequerboard of heights and depths, that is the relief itself.
+    The mask's rim and the lines between basins are left 0. OpenCV floods by the difference
+    between neighbours, which on a chequerboard of heights and depths is the relief itself.
     """
     low, high, *_ = cv2.minMaxLoc(relief, _bytes(mask))
     half = cv2.convertScaleAbs(relief - low, alpha=127 / max(high - low, 1e-6)).clip(max=127)
     half[::2, ::2], half[1::2, 1::2] = ~half[::2, ::2], ~half[1::2, 1::2]
     rim = _bytes(mask) * np.uint8(255)  # the highest step, so that no basin spills out of the mask
-    basins = seeds.astype(np.int32)
+    basins = np.where(mask, seeds, outside := seeds.max() + 1).astype(np.int32)
     cv2.watershed(cv2.merge([(half ^ 128) & rim, rim, rim]), basins)
-    return (basins > 0) * mask * basins
+    return basins * ((basins > 0) & (basins < outside))
 
 
 def centroid(mask: Array) -> Array:

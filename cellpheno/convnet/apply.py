@@ -16,7 +16,7 @@ from cellpheno.convnet.unet import UNet
 from cellpheno.model import Model
 from cellpheno.preprocess.contrast import GREY, UNIT
 
-BATCH_PIXELS = {"cpu": 2**18}  # small enough for the cache; a GPU takes the default
+BATCH_PIXELS = {"cpu": 2**19}  # small enough for the cache; a GPU takes the default
 GPU_BATCH_PIXELS = 2**23
 ROUNDING = torch.tensor(0.5)
 

@@ -76,7 +76,7 @@ def _steps(layers: list[Layer]) -> Tensor:
 
 
 def _saturating_sum(own: Tensor, other: Tensor) -> Tensor:
-    return own.clamp_(max=~other).add_(other)
+    return own.clamp_(max=255 - other).add_(other)
 
 
 @cache

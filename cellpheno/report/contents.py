@@ -1,5 +1,6 @@
 """The tables of a report, in the form that the page reads."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -14,15 +15,8 @@ Screen = dict[str, list[Row]] | None
 RANK = {"abnormal": 0, "undetermined": 2, "normal": 3}  # an outlier among the others is 1
 EMBRYO_KEYS = (
     *("movie", "embryo", "gene", "control", "batch", "status", "verdict", "phenotypes"),
-    *(
-        "phenotype_ids",
-        "evidence",
-        "scenario",
-        "confidence",
-        "frames",
-        "interval_s",
-        "anterior_cue",
-    ),
+    *("phenotype_ids", "evidence", "scenario", "confidence", "frames", "interval_s"),
+    "anterior_cue",
 )
 
 
@@ -30,9 +24,10 @@ def most_suspect_first(embryos: list[Row], screen: Screen) -> list[Row]:
     """The embryos, each with what the screen says of it."""
     compared = {(row["movie"], row["embryo"]): row for row in (screen["embryos"] if screen else [])}
     rows = [row | compared.get((row["movie"], row.get("embryo")), {}) for row in embryos]
+    keys = [f"z_{name}" for name in TRAITS]
     for row in rows:
-        distances = [abs(z) for name in TRAITS if (z := _plain(row.get(f"z_{name}"))) is not None]
-        row["furthest_z"] = max(distances, default=None)
+        distances = [abs(z) for z in map(row.get, keys) if z is not None and math.isfinite(z)]
+        row["furthest_z"] = _plain(max(distances, default=None))
 
     def order(row: Row) -> tuple[int, float]:
         rank = RANK.get(row.get("verdict", ""), 2)
@@ -71,5 +66,5 @@ def contents(embryos: list[Row], events: list[Row], screen: Screen) -> dict[str,
 
 def _plain(value: Any) -> Any:
     if isinstance(value, float | np.floating):
-        return float(f"{value:.5g}") if np.isfinite(value) else None
+        return float(f"{value:.5g}") if math.isfinite(value) else None
     return value

@@ -48,10 +48,6 @@ class Grid:
     def from_source(self, points: Array) -> Array:
         return (points - (self.left, self.top) + 0.5) / self.step - 0.5
 
-    @property
-    def method(self) -> int:
-        return cv2.INTER_AREA if self.step >= 1 else cv2.INTER_CUBIC
-
     def crop(self, frame: Array) -> Array:
         """A source frame's box, in float32."""
         box = frame[self.top : self.bottom, self.left : self.right].astype(np.float32)
@@ -61,10 +57,16 @@ class Grid:
 
     def resample(self, frame: Array) -> Array:
         """A source frame on this grid, in float32."""
-        box, zoom = self.crop(frame), 1 / self.step
-        if self.step > 1 and self.step % 1:  # at such a step OpenCV's averaging is half as fast
-            return cv2.transpose(_averaged(cv2.transpose(_averaged(box, self.step)), self.step))
-        return cv2.resize(box, None, fx=zoom, fy=zoom, interpolation=self.method)
+        across = cv2.transpose(self.resample_rows(self.crop(frame)))
+        return cv2.transpose(self.resample_rows(across))
+
+    def resample_rows(self, image: Array) -> Array:
+        """The same along one axis: the mean of each `step` rows, or a cubic between them."""
+        if self.step <= 1:
+            return cv2.resize(image, None, fx=1, fy=1 / self.step, interpolation=cv2.INTER_CUBIC)
+        rows, shares = _overlaps(len(image), self.step)  # twice as fast as OpenCV's INTER_AREA
+        means: Array = shares[:, None] @ image[rows]
+        return means[:, 0]
 
     def resample_labels(self, labels: Array) -> Array:
         """Source labels on this grid: each pixel takes the label that covers most of it."""
@@ -87,13 +89,6 @@ class Grid:
             box[vote > best] = label
             np.maximum(best, vote, out=best)
         return source
-
-
-def _averaged(image: Array, step: float) -> Array:
-    """The mean of each `step` rows."""
-    rows, shares = _overlaps(len(image), step)
-    means: Array = shares[:, None] @ image[rows]
-    return means[:, 0]
 
 
 @lru_cache(maxsize=8)

@@ -76,16 +76,22 @@ def nearest_label(labels: Array, known: Array) -> Array:
 def flood(relief: Array, seeds: Array, mask: Array) -> Array:
     """A watershed: the basins of numbered `seeds` within a mask, to 1/127 of the relief's range.
 
-    The mask's rim and the lines between basins are left 0. OpenCV floods by the difference
-    between neighbours, which on a chequerboard of heights and depths is the relief itself.
+    The mask must not reach the image's edge. A few of its pixels may be left 0. OpenCV floods by
+    the difference between neighbours, which on a chequerboard of heights and depths is the relief.
     """
     low, high, *_ = cv2.minMaxLoc(relief, _bytes(mask))
     half = cv2.convertScaleAbs(relief - low, alpha=127 / max(high - low, 1e-6)).clip(max=127)
     half[::2, ::2], half[1::2, 1::2] = ~half[::2, ::2], ~half[1::2, 1::2]
     rim = _bytes(mask) * np.uint8(255)  # the highest step, so that no basin spills out of the mask
-    basins = np.where(mask, seeds, outside := seeds.max() + 1).astype(np.int32)
+    basins = seeds.astype(np.int32)
     cv2.watershed(cv2.merge([(half ^ 128) & rim, rim, rim]), basins)
-    return basins * ((basins > 0) & (basins < outside))
+    basins *= mask & (basins > 0)
+    # It leaves a line between basins, whose pixels each go with their lowest neighbour.
+    line = np.flatnonzero(mask & (basins == 0))
+    near = (line + np.array([[1], [-1], [mask.shape[1]], [-mask.shape[1]]])).clip(0, mask.size - 1)
+    lowest = np.where(basins.take(near) > 0, relief.take(near), np.inf).argmin(0)
+    basins.put(line, basins.take(near[lowest, np.arange(len(line))]))
+    return basins
 
 
 def centroid(mask: Array) -> Array:

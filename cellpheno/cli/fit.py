@@ -58,8 +58,7 @@ def fit(
 
     Example: cellpheno fit classes.h5 -o fit.h5
     """
-    from cellpheno.stages.correct import settle
-    from cellpheno.stages.fit import fit as default
+    from cellpheno.stages.fit import fit as stage
     from cellpheno.store.movie import extending
 
     if method != "templates" and (stiffness or rounds):
@@ -69,14 +68,10 @@ def fit(
     point, files = o.point_of(anterior), template or []
     o.use_cpu(device, threads)
     claimed = o.claim_file(output, [source, *files], force)
-    if method == "default":
-        with extending(source, claimed, "fit") as movie:
-            default(movie, point)
-            settle(movie)
-    else:
+    chosen = None
+    if method != "default":
         from cellpheno.stages.templates import TemplateFit
 
-        stage = TemplateFit(method, files, start, stiffness, rounds, seed)
-        with extending(source, claimed, "fit") as movie:
-            stage(movie, point)
-            settle(movie)
+        chosen = TemplateFit(method, files, start, stiffness, rounds, seed)
+    with extending(source, claimed, "fit") as movie:
+        stage(movie, point, chosen)

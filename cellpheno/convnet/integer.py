@@ -14,6 +14,7 @@ from cellpheno.convnet.unet import UNet
 from cellpheno.preprocess.contrast import GREY, UNIT
 
 SPREADS = 8.0  # from a map's mean to its last step; a typical map never passes 6
+TYPICAL = 255 * 0.4 / SPREADS  # in steps: the mean of a normal variable after ReLU is 0.4 spreads
 
 
 class IntegerLayer(nn.Module):
@@ -29,9 +30,10 @@ class IntegerLayer(nn.Module):
         assert conv.bias is not None
         weights = conv.weight.detach() * taken[:, None, None]
         steps = weights.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127
-        whole = (weights / steps[:, None, None, None]).round().to(torch.int8)
+        whole = _rounded(exact := weights / steps[:, None, None, None])
+        lost = (exact - whole).sum((1, 2, 3)) * steps * (0 if zero else TYPICAL)
         unit, self.dtype = (given, None) if isinstance(given, Tensor) else (1, given)
-        self.steps, self.bias, self.zero = steps / unit, conv.bias.detach() / unit, zero
+        self.steps, self.bias, self.zero = steps / unit, (conv.bias.detach() + lost) / unit, zero
         self.no_offsets = torch.zeros(len(steps), dtype=torch.long)
         self.shape = (list(conv.stride), list(conv.padding), [1, 1], 1)
         self.weights = torch.ops.onednn.qconv_prepack(
@@ -56,6 +58,10 @@ def to_integers(network: UNet, head: torch.dtype) -> None:
     names = {module: name for name, module in network.named_modules()}
     steps = {layer: _steps([layer]) for layer in network.in_order()}
     steps |= {layer: _steps(group) for group in network.summed() for layer in group}
+    # The finest skip is faint beside what it is added to, so it keeps finer steps until then.
+    skip = network.summed()[0][0]
+    of_sum, steps[skip] = steps[skip], _steps([skip])
+    network.across[0] = IntegerLayer(_identity(len(of_sum)), steps[skip], of_sum)
     taken, zero = torch.tensor([1 / UNIT]), GREY
     for layer, given in steps.items():
         layer.fold()
@@ -64,6 +70,20 @@ def to_integers(network: UNet, head: torch.dtype) -> None:
         network.set_submodule(names[layer], made)
         taken, zero = given, 0
     network.add = _saturating_sum
+
+
+def _identity(maps: int) -> nn.Conv2d:
+    conv = nn.Conv2d(maps, maps, 1)
+    conv.load_state_dict({"weight": torch.eye(maps)[..., None, None], "bias": torch.zeros(maps)})
+    return conv
+
+
+def _rounded(filters: Tensor) -> Tensor:
+    """By largest remainders, which keeps each filter's sum, and so its answer to a smooth map."""
+    flat = filters.flatten(2).clamp(-127, 127)
+    rest = flat - flat.floor()
+    rank = rest.argsort(dim=2, descending=True, stable=True).argsort(2)
+    return (flat.floor() + (rank < rest.sum(2, keepdim=True).round())).char().view(filters.shape)
 
 
 def _steps(layers: list[Layer]) -> Tensor:
@@ -84,11 +104,10 @@ def is_fast_and_exact() -> bool:
     """Whether torch has VNNI here. Older x86 chips cut each pair of products to 16 bits."""
     if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
         return False
-    conv, full = nn.Conv2d(16, 16, 3), torch.full((1, 16, 3, 3), 255, dtype=torch.uint8)
-    for values in conv.parameters():
-        nn.init.ones_(values)
+    conv, full = _identity(16), torch.full((1, 16, 3, 3), 255, dtype=torch.uint8)
+    nn.init.ones_(conv.weight)
     try:
         total = IntegerLayer(conv, torch.ones(16), torch.float32)(full)
     except (AttributeError, RuntimeError):  # the operators are not a part of torch's stable API
         return False
-    return bool((total - (16 * 9 * 255 + 1)).abs().max() < 1)
+    return bool((total - 16 * 255).abs().max() < 1)

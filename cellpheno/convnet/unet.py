@@ -45,7 +45,9 @@ class UNet(Network):
         outputs = (32, *widths[1:-1])
         self.up = nn.ModuleList(Layer(a, b) for a, b in zip(widths[:-1], outputs, strict=True))
         self.head = nn.Conv2d(32, 4 * classes, 1)
+        # For `integer.to_integers` to replace.
         self.add: Callable[[Tensor, Tensor], Tensor] = _sum
+        self.across = nn.ModuleList(nn.Identity() for _ in self.up)
 
     def forward(self, image: Tensor) -> Tensor:
         """Logits (N, classes, Y, X) of images (N, 1, Y, X)."""
@@ -60,7 +62,7 @@ class UNet(Network):
             x = self.add(block(x), x)
         for level in reversed(range(len(self.up))):
             wider = functional.interpolate(self.narrow[level](x), scale_factor=2)
-            x = self.up[level](self.add(wider, skips[level]))
+            x = self.up[level](self.add(wider, self.across[level](skips[level])))
         return x
 
     def in_order(self) -> list[Layer]:
@@ -70,7 +72,7 @@ class UNet(Network):
         return [module for module in modules if isinstance(module, Layer)]
 
     def summed(self) -> list[list[Layer]]:
-        """The sets of layers whose outputs are added together."""
+        """The sets of layers whose outputs are added together, the finest first."""
         *skips, deepest = (down[-1] for down in self.down)  # type: ignore[index]
         pairs = map(list, zip(skips, self.narrow, strict=True))
         return [*pairs, [deepest, *(block[-1] for block in self.context)]]  # type: ignore[index]

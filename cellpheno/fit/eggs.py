@@ -8,7 +8,7 @@ import numpy as np
 
 from cellpheno import classes
 from cellpheno.arrays import Array, Stack, each_frame, spread, window
-from cellpheno.fit.evidence import HALF, PIXEL_UM, PIXEL_UM2, View, Window
+from cellpheno.fit.evidence import PIXEL_UM, PIXEL_UM2, View, Window
 from cellpheno.morphology import (
     centroid,
     contours,
@@ -61,7 +61,7 @@ def find_embryos(evidence: Stack, times_s: Array) -> Iterator[list[View]]:
 
 
 def _body(probs: Array) -> Array:
-    body: Array = probs[classes.OUTSIDE] < HALF
+    body: Array = probs[classes.OUTSIDE] < classes.HALF
     return body
 
 

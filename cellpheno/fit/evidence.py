@@ -17,7 +17,6 @@ PIXEL_UM = 0.5
 PIXEL_UM2 = PIXEL_UM**2
 WALL_ODDS = 4.0  # a faint wall is spread over about four times its width
 CUTTING = 2.0  # no wall runs through a nucleus or a spindle
-HALF = 128  # a probability of one half, in 255ths
 KEPT_BYTES = 2**25
 _LEVELS = np.arange(256, dtype=np.float32) / 255
 _LINE = WALL_ODDS * _LEVELS / (1 + (WALL_ODDS - 1) * _LEVELS)

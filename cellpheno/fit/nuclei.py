@@ -8,7 +8,7 @@ import numpy as np
 
 from cellpheno import classes
 from cellpheno.arrays import Array
-from cellpheno.fit.evidence import HALF, PIXEL_UM, PIXEL_UM2, View
+from cellpheno.fit.evidence import PIXEL_UM, PIXEL_UM2, View
 from cellpheno.fit.label_series import LabelSeries
 from cellpheno.morphology import contours, depth, filled
 
@@ -95,7 +95,10 @@ def _sight(view: View, index: int, labels: Array, before: list[Sighting]) -> Ite
         blob = filled([contour - corner], (height + 2, width + 2))
         if blob.sum() * PIXEL_UM2 < LEAST_AREA_UM2:
             continue
-        carried, discs = False, _discs(blob, blob & (view.probs[classes.NUCLEUS][box] >= HALF))
+        carried, discs = (
+            False,
+            _discs(blob, blob & (view.probs[classes.NUCLEUS][box] >= classes.HALF)),
+        )
         held = [s for s in before if cv2.pointPolygonTest(contour, s.centre.tolist(), False) > 0]
         if len(held) > len(discs) and blob.sum() * PIXEL_UM2 > 0.75 * sum(s.area_um2 for s in held):
             carried, centres = True, np.array([sighting.centre for sighting in held])

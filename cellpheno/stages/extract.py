@@ -14,8 +14,10 @@ from cellpheno.formats.hdf5 import is_foreign
 from cellpheno.formats.kinds import kind_of
 from cellpheno.formats.movie import Movie, Selection
 from cellpheno.formats.read import open_movie
-from cellpheno.store.container import set_attributes, write_array
+from cellpheno.store.container import history, set_attributes, write_array, write_history
 from cellpheno.store.movie import EITHER, MovieFile, reading_movie
+
+MAKE_FRAMES = ("simulate", "extract", "ebm denoise")
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,14 @@ class Reading:
     voxel_depth_um: float | None = None
 
 
+def _is_ours(source: Path) -> bool:
+    with blame(source):
+        return source.is_file() and kind_of(source) == "HDF5" and not is_foreign(source)
+
+
 def _open(source: Path, selection: Selection) -> Movie:
     """Another tool's movie, or the frames of one of our own files."""
-    with blame(source):
-        ours = source.is_file() and kind_of(source) == "HDF5" and not is_foreign(source)
-    if not ours:
+    if not _is_ours(source):
         return open_movie(source, selection)
     with reading_movie(source, EITHER) as stored:
         if selection != Selection(frames=selection.frames):
@@ -92,4 +97,7 @@ def extract(
     )
     if chosen != slice(None):
         set_attributes(movie.h5, first_frame=chosen.start or 0, frame_step=chosen.step or 1)
+    if _is_ours(source):  # its frames may be simulated or denoised, which a result must tell
+        with reading_movie(source, EITHER) as stored:
+            write_history(movie.h5, [e for e in history(stored.h5) if e["stage"] in MAKE_FRAMES])
     movie.record("extract", source=str(source.resolve()), **asdict(reading))

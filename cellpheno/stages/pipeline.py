@@ -6,7 +6,6 @@ from cellpheno.compute import use_device
 from cellpheno.errors import UsageError
 from cellpheno.measure.tables import Tables
 from cellpheno.stages.clean import Clean
-from cellpheno.stages.correct import settle
 from cellpheno.stages.extract import extract
 from cellpheno.stages.fit import fit
 from cellpheno.stages.infer import Apply, kinds_of
@@ -45,7 +44,6 @@ class Pipeline:
                 self.apply(movie)
                 self.clean(movie)
             fit(movie, job.anterior_px)
-            settle(movie)
             tables = measure_and_store(movie)
             with job.output.open() as final, new_movie(final) as kept:
                 copy_slim(movie, kept)

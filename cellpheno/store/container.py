@@ -248,5 +248,9 @@ def record(h5: h5py.File, stage: str, **details: Any) -> None:
     earlier = next((entry["command"] for entry in reversed(entries) if "command" in entry), None)
     said = {} if command == earlier else {"command": command}
     entries.append({"stage": stage, "version": __version__, **said, **details})
+    write_history(h5, entries)
+
+
+def write_history(h5: h5py.File, entries: list[dict[str, Any]]) -> None:
     h5.pop("history", None)
     write_array(h5, "history", [json.dumps(each, default=str) for each in entries])

@@ -157,3 +157,10 @@ def test_a_given_anterior_outlives_a_rerun(movies, tmp_path):
         ).ok()
         cues = [each["anterior_cue"] for each in read_csv(tmp_path / "embryos.csv")]
         assert cues == ["given", row["anterior_cue"]]
+
+
+def test_the_report_of_run_is_that_of_report(movies, tmp_path):
+    cellpheno("run", movies / "m0.tif", movies / "m1.tif", "-j", 1, "-o", tmp_path).ok()
+    page = (tmp_path / "report.html").read_bytes()
+    assert page.count(b'id="player-') == 2
+    assert page == cellpheno("report", tmp_path).ok().out

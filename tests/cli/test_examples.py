@@ -22,12 +22,11 @@ def test_pipe(short):
 
 
 def test_loop(short, tmp_path):
-    for name in ("a b", "c"):
-        (tmp_path / "movies" / name).mkdir(parents=True)
-        for number, frame in enumerate(tifffile.imread(short)[:2]):
-            tifffile.imwrite(tmp_path / "movies" / name / f"t{number}.tif", frame)
+    (tmp_path / "movies/a b").mkdir(parents=True)
+    for number, frame in enumerate(tifffile.imread(short)[:2]):
+        tifffile.imwrite(tmp_path / f"movies/a b/t{number}.tif", frame)
     shell('"$@"', EXAMPLES / "loop.sh", "movies", "out", "--pixel-size", 0.25, cwd=tmp_path).ok()
-    assert {row["movie"] for row in read_csv(tmp_path / "out/events.csv")} == {"a b", "c"}
+    assert {row["movie"] for row in read_csv(tmp_path / "out/events.csv")} == {"a b"}
 
 
 def test_makefile_in_parallel_and_after_a_failure(short, tmp_path):

@@ -127,3 +127,14 @@ def test_light_commands_do_not_import_torch(staged, command):
     ran = shell(f"python -X importtime -m cellpheno {command}", staged / "fit.h5").ok()
     assert "| typer" in ran.err
     assert "torch" not in ran.err
+
+
+def test_a_result_tells_how_its_frames_were_made_and_in_what_precision(short, tmp_path):
+    denoised = tmp_path / "denoised.h5"
+    cellpheno("extract", short, "--frames", 0, "-o", tmp_path / "one.h5").ok()
+    cellpheno("ebm", "denoise", tmp_path / "one.h5", "--sigma", 2, "-o", denoised).ok()
+    cellpheno("run", denoised, "-o", tmp_path / "out").ok()
+    assert "up to date" not in cellpheno("run", denoised, "--float32", "-o", tmp_path / "out").err
+    history = json.loads(cellpheno("info", tmp_path / "out/denoised.h5", "--json").out)["history"]
+    assert [entry["stage"] for entry in history[:3]] == ["extract", "ebm denoise", "extract"]
+    assert history[4]["precision"] == "float32"

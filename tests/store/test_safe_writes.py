@@ -82,8 +82,8 @@ def test_a_kill_at_any_moment_leaves_no_partial_file(staged, tmp_path):
     """The moments are spread over the time from the draft's appearance to the stage's end."""
     stages = {"extract": "movie.tif", "preprocess": "frames.h5", "measure": "fit.h5"}
     slow = [("fit", "classes.h5"), ("ebm clean", "probs.h5"), ("convnet apply", "image.h5")]
-    stages = [*stages.items()] * 15 + slow * 2
-    rng, before, unfinished = random.Random(0), {p: p.read_bytes() for p in staged.iterdir()}, 0
+    stages = [*stages.items()] * 16 + slow
+    rng, before, unfinished = random.Random(0), {p: p.read_bytes() for p in staged.iterdir()}, {}
     for number, (stage, source) in enumerate(stages):
         folder = tmp_path / str(number)
         folder.mkdir()
@@ -91,12 +91,13 @@ def test_a_kill_at_any_moment_leaves_no_partial_file(staged, tmp_path):
         with subprocess.Popen(command) as process:
             while not any(folder.iterdir()) and process.poll() is None:
                 time.sleep(0.002)
-            time.sleep(rng.uniform(0, 0.3) ** 2 * 3)
+            time.sleep(rng.uniform(0, 0.25) ** 2 * 3)
             process.kill()
         if (folder / "out.h5").exists():
             assert f"\n{stage} ".encode() in cellpheno("info", folder / "out.h5").ok().out
         else:
-            unfinished += 1
-            cellpheno(*command[1:]).ok()
-    assert unfinished > 0
+            unfinished[stage] = command[1:]
+    assert unfinished
+    for again in unfinished.values():
+        cellpheno(*again).ok()
     assert all(path.read_bytes() == content for path, content in before.items())

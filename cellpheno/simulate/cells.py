@@ -33,7 +33,9 @@ class Cells:
     room_um: Array  # to that surface or a wall
     labels: Array  # a cell's place in `lineage.NAMES`, from 1
     walls: Array  # mask of the walls, closed or not
-    territory: dict[str, Array]  # where each cell is, was or will be
+    territory: dict[
+        str, Array
+    ]  # where each cell is, was or, once in mitosis, its daughters will be
     axis: dict[str, complex]  # the direction in which each cell divides
 
 
@@ -48,14 +50,16 @@ def lay_out_cells(plan: Plan, time_s: float, points: Array, pixel_size_um: float
     side, axis = _sides(plan, time_s, bent, inside, rng)
 
     territory = {"P0": inside}
-    for mother, (first, second) in DAUGHTERS.items():
-        territory[first] = territory[mother] & side[mother]
-        territory[second] = territory[mother] & ~side[mother]
+    for mother, anterior in side.items():
+        first, second = DAUGHTERS[mother]
+        territory[first] = territory[mother] & anterior
+        territory[second] = territory[mother] & ~anterior
 
     labels = np.ones(points.shape, np.int32)
     walls = early_furrows(plan, time_s, bent, inside, body_um, rng)
     for mother, mitosis in plan.mitoses.items():
-        closure = closure_of(mitosis, time_s)
+        if not (closure := closure_of(mitosis, time_s)):
+            continue
         walls |= furrow(side[mother], territory[mother], bent, axis[mother], closure, mitosis.lead)
         if closure == 1:
             numbers = (NAMES.index(name) + 1 for name in DAUGHTERS[mother])
@@ -102,7 +106,7 @@ def _bend(plan: Plan, time_s: float, points: Array, rng: np.random.Generator) ->
 def _sides(
     plan: Plan, time_s: float, points: Array, inside: Array, rng: np.random.Generator
 ) -> tuple[dict[str, Array], dict[str, complex]]:
-    """For each mother, the mask of her anterior daughter's side, and her axis."""
+    """Each mother's anterior side, once her generation is in mitosis; and every mother's axis."""
     up = float(rng.choice([-1, 1]))
 
     def in_um(point: complex) -> complex:
@@ -118,7 +122,7 @@ def _sides(
         name: (in_um(at) * tilt, complex(spindle.real, up * spindle.imag))
         for name, at, spindle in zip(DAUGHTERS["P0"], (-0.4, 0.55), spindles, strict=True)
     }
-    axis, distance = {"P0": tilt}, {}
+    axis, poles = {"P0": tilt}, {}
     skew = ease(time_s, plan.ab.furrow_s - 60, plan.ab.closed_s + 140) * plan.p0.completes
     for mother, mitosis in (("AB", plan.ab), ("P1", plan.p1)):
         first, second = (final[name] for name in DAUGHTERS[mother])
@@ -128,11 +132,18 @@ def _sides(
         axis[mother] = direction / abs(direction)
         apart = ease(time_s, mitosis.furrow_s - 80, mitosis.closed_s + 80) * plan.p0.completes
         half = axis[mother] * apart * abs(second - first) / 2
-        distance[mother] = np.minimum(abs(points - centre - half), abs(points - centre + half)) ** 2
+        poles[mother] = centre, half
 
-    side = {"P0": _lowest(distance["AB"] - distance["P1"], inside, plan.p0.share)}
-    side["AB"] = _lowest((points / axis["AB"]).real, inside & side["P0"], plan.ab.share)
-    side["P1"] = _lowest((points / axis["P1"]).real, inside & ~side["P0"], plan.p1.share)
+    side = {}
+    if time_s >= plan.p0.nebd_s:
+        to_ab, to_p1 = (
+            np.minimum(abs(points - centre - half), abs(points - centre + half)) ** 2
+            for centre, half in poles.values()
+        )
+        side["P0"] = _lowest(to_ab - to_p1, inside, plan.p0.share)
+    if time_s >= min(plan.ab.nebd_s, plan.p1.nebd_s):
+        side["AB"] = _lowest((points / axis["AB"]).real, inside & side["P0"], plan.ab.share)
+        side["P1"] = _lowest((points / axis["P1"]).real, inside & ~side["P0"], plan.p1.share)
     return side, axis
 
 

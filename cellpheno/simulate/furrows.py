@@ -26,8 +26,8 @@ def furrow(
     side: Array, within: Array, points: Array, axis: complex, closure: float, lead: float
 ) -> Array:
     """The two ends of the line that bounds `side`, as far as they have come."""
-    if closure == 0 or not (line := seams(side) & within).any():
-        return np.zeros_like(side)
+    if not (line := seams(side) & within).any():
+        return line
     position = (points[line] / axis).imag
     position = (position - position.min()) / max(np.ptp(position), 1e-6)
     line[line] = (position <= closure * lead) | (position >= 1 - closure * (1 - lead))
@@ -46,9 +46,10 @@ def early_furrows(
     peak_s = plan.pseudocleavage_s
     level = ramp(time_s, peak_s - 260, peak_s) * (1 - ramp(time_s, peak_s, peak_s + 130))
     axis = complex(np.exp(1j * rng.normal(0, 0.12)))
-    side = (points / axis).real < plan.length_um * rng.uniform(-0.08, 0.06)
-    closure = level * plan.pseudocleavage_depth
-    furrows = furrow(side, inside, points, axis, closure, rng.uniform(0.3, 0.7))
+    place_um, lead = plan.length_um * rng.uniform(-0.08, 0.06), rng.uniform(0.3, 0.7)
+    furrows = np.zeros_like(inside)
+    if closure := level * plan.pseudocleavage_depth:
+        furrows = furrow((points / axis).real < place_um, inside, points, axis, closure, lead)
     for _ in range(RUFFLES):
         when_s, angle = rng.uniform(plan.start_s - 60, peak_s - 60), rng.uniform(1.4, 4.9)
         depth_um = plan.ruffling * rng.uniform(1, 3.5) * (1 - abs(time_s - when_s) / 70)

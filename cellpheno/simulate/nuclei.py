@@ -41,6 +41,8 @@ def place_contents(plan: Plan, time_s: float, points: Array, cells: Cells) -> Co
 
     mitoses = {"P0": plan.p0, "AB": plan.ab, "P1": plan.p1}
     for mother, mitosis in mitoses.items():
+        if DAUGHTERS[mother][0] not in centre:
+            break
         size = (1.0 if mother == "P0" else 0.8) * plan.length_um / 53
         first, second = (centre[name] for name in DAUGHTERS[mother])
         middle = centre[mother] + ease(time_s, mitosis.nebd_s, mitosis.furrow_s) * (

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from typing import Annotated
 
 import typer
@@ -21,9 +22,13 @@ BARE_TIFF = (
     "import sys, tifffile; all(p.asarray().size for p in tifffile.TiffFile(sys.argv[1]).pages)"
 )
 BARE_VIDEO = (
-    "import sys, imageio_ffmpeg as f; all(f.read_frames(sys.argv[1], 'gray', bits_per_pixel=8))"
+    "import sys, numpy, imageio_ffmpeg as f; r = f.read_frames(sys.argv[1], 'gray', "
+    "bits_per_pixel=8); next(r); all(numpy.frombuffer(b, 'u1').size for b in r)"
 )
+BARE_FOLDER = "import sys, glob, tifffile; all(tifffile.imread(p).size for p in glob.glob(sys.argv[1] + '/*'))"
 REPEAT_UNDER_S = 4.0
+RUN_EIGHT = "cellpheno run eight --pixel-size 0.1017 --interval 20 -o out"
+ROUNDS = 3
 
 
 def _pipe(source: str) -> str:
@@ -34,8 +39,7 @@ def _pipe(source: str) -> str:
 
 def movies(work: Path) -> Iterator[Case]:
     count, movie = inputs.eight_movies(work), "movie --interval 20"
-    eight = "eight --pixel-size 0.1017 --interval 20"
-    yield "`run`, eight movies", f"cellpheno run {eight} -o out", 8 * count
+    yield "`run`, eight movies", RUN_EIGHT, 8 * count
     yield "`run`", f"cellpheno run {movie} -o out", count
     yield "The pipe", _pipe(movie), count
     sources = [movie, *(f"{name}.h5" for name in STAGES)]
@@ -50,13 +54,17 @@ def movies(work: Path) -> Iterator[Case]:
         "report": "fit.h5 -o report.html",
     }.items():
         yield f"`{title}`", f"cellpheno {title} {options}", count
+    cost_of("cellpheno convnet apply truth.h5 -o labelled.h5", work)
+    yield "`ebm train --steps 200`", "cellpheno ebm train labelled.h5 --steps 200 -o ebm.h5", 0
     yield "`extract`, MP4", "cellpheno extract movie.mp4 -o video.h5", count
     yield "The bare decoder, MP4", f'python -c "{BARE_VIDEO}" movie.mp4', count
+    yield "The bare decoder, the folder of TIFFs", f'python -c "{BARE_FOLDER}" movie', count
     yield "`simulate`", "cellpheno simulate -o made.h5", 0
     yield "`info`", "cellpheno info fit.h5", 0
     yield "`--help`", "cellpheno --help", 0
     yield "`run`, a still", "cellpheno run still.tif -o out", 0
     yield "The pipe, a still", _pipe("still.tif"), 0
+    yield "`ebm denoise`, a still", "cellpheno extract still.tif | cellpheno ebm denoise", 0
 
 
 def large(work: Path) -> Iterator[Case]:
@@ -71,6 +79,12 @@ def large(work: Path) -> Iterator[Case]:
         yield f"`run`, {count} x 1024²", f"cellpheno run {long} -o out", count
     yield "`extract`, the same", f"cellpheno extract {long} -o long.h5", count
     yield "The bare decoder, the same", f'python -c "{BARE_TIFF}" long.tif', count
+    yield "`cp` and `sync`, the same", "cp long.tif copy.tif && sync copy.tif", count
+    for name in ("long.tif", "long.h5", "copy.tif"):
+        (work / name).unlink()
+    count = inputs.a_long_video(work)
+    yield f"`extract`, MP4 of {count} x 600²", "cellpheno extract long.mp4 -o video.h5", count
+    yield "The bare decoder, that MP4", f'python -c "{BARE_VIDEO}" long.mp4', count
 
 
 def screen_and_volume(work: Path) -> Iterator[Case]:
@@ -86,6 +100,8 @@ def screen_and_volume(work: Path) -> Iterator[Case]:
         "convnet apply": "grey.h5 --model unet3d.h5 -o restored.h5",
         "segment": "restored.h5 -o objects.h5",
         "score": "objects.h5 --truth volume.h5",
+        "mrf train --method crf": "volume.h5 -o crf.h5",
+        "mrf restore": "grey.h5 --model crf.h5 -o cut.h5",
     }.items():
         yield f"`{title}`, 250³", f"cellpheno {title} {options}", 0
 
@@ -99,6 +115,23 @@ def measure(script: str, work: Path) -> Cost:
     return min(costs)
 
 
+def beside_the_peers(python: Path, work: Path) -> dict[str, float]:
+    """Frames a second. A shared machine's speed drifts, so they take turns, and medians count."""
+    frames = 8 * len(list((work / "movie").iterdir()))
+    rounds = [
+        {
+            "Cellpose's network": rate(python, CELLPOSE),
+            "A random forest": rate(python, FOREST, 240, 240),
+            "`run`, eight movies": frames / measure(RUN_EIGHT, work).seconds,
+            "`convnet apply`, steady": stage_rates(work / "eight/0.tif", 0.1017, 20)[
+                STAGES["probs"]
+            ],
+        }
+        for _ in range(ROUNDS)
+    ]
+    return {title: median(each[title] for each in rounds) for title in rounds[0]}
+
+
 def main(
     data: Data,
     peers: Annotated[
@@ -106,14 +139,11 @@ def main(
     ] = None,
     quick: Annotated[bool, typer.Option(help="Only movies of 600². The rest needs 10 GB.")] = False,
 ) -> None:
-    rates: dict[str, float] = {}
-
     def rows(work: Path) -> Iterator[tuple[str, ...]]:
         for cases in (movies,) if quick else (movies, large, screen_and_volume):
             for title, script, frames in cases(work):
                 cost = measure(script, work)
-                rates[title] = frames / cost.seconds
-                fast = f"{rates[title]:.0f}" if frames else ""
+                fast = f"{frames / cost.seconds:.0f}" if frames else ""
                 yield title, f"{cost.seconds:.2f}", fast, f"{cost.megabytes:.0f}"
 
     with tempfile.TemporaryDirectory() as folder:
@@ -128,13 +158,8 @@ def main(
             ("In Python, frames a second", *STAGES.values()),
             ((title, *(f"{r:.0f}" for r in each.values())) for title, each in warm.items()),
         )
-        cellpose, forest = rate(python, CELLPOSE), rate(python, FOREST, 240, 240)
-        compared = {
-            "Cellpose's network": cellpose,
-            "A random forest": forest,
-            "`run`, eight movies": rates["`run`, eight movies"],
-            "`convnet apply`, steady": warm["117 x 600²"]["convnet apply"],
-        }
+        compared = beside_the_peers(python, work)
+        cellpose = compared["Cellpose's network"]
         print_table(
             ("", "Frames a second", "Times Cellpose"),
             ((title, f"{each:.1f}", f"{each / cellpose:.1f}") for title, each in compared.items()),

@@ -38,6 +38,14 @@ def eight_movies(work: Path) -> int:
     return len(frames)
 
 
+def a_long_video(work: Path) -> int:
+    """The eight movies in a row, twice over. Returns its length."""
+    movies = [tifffile.imread(path) for path in sorted((work / "eight").iterdir())] * 2
+    frames = (np.stack([frame] * 3, -1) for movie in movies for frame in movie)
+    write_video(work / "long.mp4", frames, suffix=".mp4", fps=10)
+    return sum(map(len, movies))
+
+
 def simulated(work: Path, *options: object) -> Array:
     cellpheno("simulate", "--seed", 1, *options, "-o", work / "simulated.h5")
     with reading_movie(work / "simulated.h5") as movie:

@@ -83,7 +83,7 @@ def flood(relief: Array, seeds: Array, mask: Array) -> Array:
     half = cv2.convertScaleAbs(relief - low, alpha=127 / max(high - low, 1e-6)).clip(max=127)
     half[::2, ::2], half[1::2, 1::2] = ~half[::2, ::2], ~half[1::2, 1::2]
     rim = _bytes(mask) * np.uint8(255)  # the highest step, so that no basin spills out of the mask
-    basins = seeds.astype(np.int32)
+    basins: Array = seeds.astype(np.int32)
     cv2.watershed(cv2.merge([(half ^ 128) & rim, rim, rim]), basins)
     basins *= mask & (basins > 0)
     # It leaves a line between basins, whose pixels each go with their lowest neighbour.
@@ -97,7 +97,7 @@ def flood(relief: Array, seeds: Array, mask: Array) -> Array:
 def centroid(mask: Array) -> Array:
     """The x, y centre of a mask."""
     moments = cv2.moments(_bytes(mask), binaryImage=True)
-    return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+    return np.asarray(np.divide([moments["m10"], moments["m01"]], moments["m00"]))
 
 
 def sample(image: Array, points: Array) -> Array:

@@ -12,11 +12,11 @@ def pair_counts(first: Array, second: Array, least: tuple[int, int] = (1, 1)) ->
     """
     first, second = first.ravel(), second.ravel()
     changes = (first[1:] != first[:-1]) | (second[1:] != second[:-1])
-    starts = np.append(0, np.flatnonzero(changes) + 1)
-    rows, columns = first[starts].astype(np.intp), second[starts].astype(np.intp)
-    table = np.zeros(np.maximum(least, (rows.max() + 1, columns.max() + 1)), int)
-    np.add.at(table, (rows, columns), np.diff(starts, append=len(first)))
-    return table
+    bounds = np.concatenate([[0], changes.nonzero()[0] + 1, [len(first)]])
+    rows, columns = (each.take(bounds[:-1]).astype(np.intp) for each in (first, second))
+    height, width = max(least[0], rows.max() + 1), max(least[1], columns.max() + 1)
+    table = np.bincount(rows * width + columns, bounds[1:] - bounds[:-1], height * width)
+    return table.astype(int).reshape(height, width)
 
 
 def numbers_in(labels: Array) -> list[int]:

@@ -25,6 +25,7 @@ def apply(
         Literal["full", "quarter"],
         typer.Option(help="quarter gives each 4 x 4 block one label; for --arch ning only."),
     ] = "full",
+    float32: o.Float32 = False,
     device: o.Device = "cpu",
     threads: o.Threads = None,
     force: o.Force = False,
@@ -49,7 +50,7 @@ def apply(
         if network.settings["arch"] != "ning":
             raise UsageError("--resolution quarter: needs a --model trained with --arch ning")
         network.settings["options"] = {"quarter": True}
-    stage = Apply(network, o.use_torch(device, threads))
+    stage = Apply(network, o.use_torch(device, threads), float32=float32)
     with extending(source, claimed, dataset, stage.kinds) as movie:
         stage(movie, dataset)
 

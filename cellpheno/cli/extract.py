@@ -42,9 +42,9 @@ def extract(
 
     Example: cellpheno extract embryo.mov --pixel-size 0.16 --interval 10 -o embryo.h5
     """
-    from cellpheno.formats.batch import stem_of
+    from cellpheno.formats.names import stem_of
     from cellpheno.stages.extract import extract as stage
-    from cellpheno.store.container import on_disk
+    from cellpheno.store.input import on_disk
     from cellpheno.store.movie import new_movie
 
     reading = o.reading_of(pixel_size, interval, axes, channel, plane, frames, dataset, position)

@@ -33,7 +33,8 @@ def score(
     from cellpheno.stages.correct import reading_settled
     from cellpheno.stages.score import SCHEMA
     from cellpheno.stages.score import score as stage
-    from cellpheno.store.container import blaming, name_of
+    from cellpheno.store.container import blaming
+    from cellpheno.store.input import name_of
     from cellpheno.store.movie import EITHER, MOVIE, VOLUME
     from cellpheno.store.sheets import claim_csv
 

@@ -34,8 +34,8 @@ class Labeller:
         floats = fast_dtype(device) if self.network.half_precision else torch.float32
         self.device, self.dtype = device, dtype or floats
         self.precision = str(self.dtype).removeprefix("torch.")
-        suited = not dtype and device.type == "cpu" and isinstance(self.network, UNet)
-        if suited and integer.is_fast_and_exact():
+        free = not dtype and device.type == "cpu"
+        if free and isinstance(self.network, UNet) and integer.is_fast_and_exact():
             integer.to_integers(self.network, self.dtype)
             self.precision = "int8"
         for module in list(self.network.modules()):

@@ -5,6 +5,7 @@ spread over the training data, so its range needs no calibration, and depends on
 """
 
 from functools import cache
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -32,7 +33,8 @@ class IntegerLayer(nn.Module):
         steps = weights.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127
         whole = _rounded(exact := weights / steps[:, None, None, None])
         lost = (exact - whole).sum((1, 2, 3)) * steps * (0 if zero else TYPICAL)
-        unit, self.dtype = (given, None) if isinstance(given, Tensor) else (1, given)
+        unit = given if isinstance(given, Tensor) else 1
+        self.dtype = None if isinstance(given, Tensor) else given
         self.steps, self.bias, self.zero = steps / unit, (conv.bias.detach() + lost) / unit, zero
         self.no_offsets = torch.zeros(len(steps), dtype=torch.long)
         self.shape = (list(conv.stride), list(conv.padding), [1, 1], 1)
@@ -66,7 +68,7 @@ def to_integers(network: UNet, head: torch.dtype) -> None:
     for layer, given in steps.items():
         layer.fold()
         last = layer is network.up[0]  # rounding there would speckle the result
-        made = IntegerLayer(layer.conv, taken, head if last else given, zero)
+        made = IntegerLayer(cast(nn.Conv2d, layer.conv), taken, head if last else given, zero)
         network.set_submodule(names[layer], made)
         taken, zero = given, 0
     network.add = _saturating_sum
@@ -92,7 +94,8 @@ def _steps(layers: list[Layer]) -> Tensor:
         torch.stack([layer.norm.get_parameter(name).detach() for layer in layers])
         for name in ("bias", "weight")
     )
-    return (means.relu().sum(0) + SPREADS * spreads.norm(dim=0)).clamp(min=1e-6) / 255
+    highest = means.relu().sum(0) + SPREADS * spreads.square().sum(0).sqrt()
+    return highest.clamp(min=1e-6) / 255
 
 
 def _saturating_sum(own: Tensor, other: Tensor) -> Tensor:

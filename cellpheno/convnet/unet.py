@@ -1,7 +1,7 @@
 """A compact U-Net, shaped for speed on a CPU."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -68,14 +68,13 @@ class UNet(Network):
     def in_order(self) -> list[Layer]:
         """Each layer takes the output of the one before it, alone or in a sum."""
         rising = (m for pair in zip(self.narrow[::-1], self.up[::-1], strict=True) for m in pair)
-        modules = chain(self.down.modules(), self.context.modules(), rising)
-        return [module for module in modules if isinstance(module, Layer)]
+        return [layer for part in (self.down, self.context, *rising) for layer in _layers(part)]
 
     def summed(self) -> list[list[Layer]]:
         """The sets of layers whose outputs are added together, the finest first."""
-        *skips, deepest = (down[-1] for down in self.down)  # type: ignore[index]
-        pairs = map(list, zip(skips, self.narrow, strict=True))
-        return [*pairs, [deepest, *(block[-1] for block in self.context)]]  # type: ignore[index]
+        *skips, deepest = map(_last_layer, self.down)
+        rising = zip(skips, map(_last_layer, self.narrow), strict=True)
+        return [*map(list, rising), [deepest, *map(_last_layer, self.context)]]
 
     def sampler(self, sources: Sequence[Examples]) -> Sampler:
         by_class = class_weights(sources)
@@ -98,9 +97,17 @@ class UNet(Network):
         features = self._features(images).permute(0, 2, 3, 1)
         count, height, width, _ = features.shape
         folded = functional.linear(features, self.head.weight.flatten(1), self.head.bias)
-        pairs = folded.view(_PAIR[folded.itemsize]).unflatten(3, (-1, 2)).permute(0, 3, 1, 4, 2)
-        logits = pairs.contiguous().view(folded.dtype).view(count, -1, 2 * height, 2 * width)
-        return logits.softmax(1, dtype=torch.float32)
+        pairs = folded.view(_PAIR[folded.itemsize]).view(count, height, width, -1, 2)
+        logits = pairs.permute(0, 3, 1, 4, 2).contiguous().view(folded.dtype)
+        return logits.view(count, -1, 2 * height, 2 * width).softmax(1, dtype=torch.float32)
+
+
+def _layers(part: nn.Module) -> list[Layer]:
+    return [module for module in part.modules() if isinstance(module, Layer)]
+
+
+def _last_layer(part: nn.Module) -> Layer:
+    return _layers(part)[-1]
 
 
 def _sum(own: Tensor, other: Tensor) -> Tensor:

@@ -11,6 +11,7 @@ from cellpheno.errors import ContentError
 from cellpheno.fit.label_series import LabelSeries
 from cellpheno.fit.lineage import Lineage, Split
 from cellpheno.fit.partition import carry, find_basins, on_body
+from cellpheno.overlap import pair_counts
 
 MOST_NUMBERS = 255
 
@@ -42,9 +43,7 @@ def trace_exactly(partitions: LabelSeries) -> tuple[Lineage, list[Array]]:
 
 
 def _shared(old: Array, new: Array, count: int) -> Array:
-    columns = int(new.max()) + 1
-    pairs = np.bincount((old.astype(int) * columns + new).ravel(), minlength=(count + 1) * columns)
-    return pairs.reshape(-1, columns)[1:, 1:]
+    return pair_counts(old, new, (count + 1, 1))[1:, 1:]
 
 
 def _rejoin(splits: Sequence[Split], lost: int, table: Array, piece: int, index: int) -> None:

@@ -21,10 +21,9 @@ from cellpheno.fit.events import list_events
 from cellpheno.fit.movie import by_frame, orient
 from cellpheno.fit.names import female_by_place, name_cells, name_mothers
 from cellpheno.fit.nuclei import Track
-from cellpheno.fit.result import CORRECTED, TEMPLATE_FIT, Embryo, with_reason
+from cellpheno.fit.result import CORRECTED, TEMPLATE_FIT, Embryo, parts_by_frame, with_reason
 from cellpheno.fit.shell import DIRECTIONS, ENVELOPE_PCT, Shell, outline_of
 from cellpheno.grid import Grid
-from cellpheno.measure.subject import parts_by_frame
 
 FOLLOWS = "near_correction"
 LEAST_RESHAPING_UM = 0.3  # of the cells' envelope; the shell is not known more closely

@@ -12,9 +12,8 @@ from cellpheno.arrays import Array
 from cellpheno.correct.edits import Drawn, Edits, mothers_in
 from cellpheno.correct.events import MITOTIC, Key, keyed, marked
 from cellpheno.editor.doubt import doubts, least_certain
-from cellpheno.fit.result import Embryo, Event, Part
+from cellpheno.fit.result import Embryo, Event, Part, parts_by_frame
 from cellpheno.lineage import DAUGHTERS, EVENTS
-from cellpheno.measure.subject import parts_by_frame
 from cellpheno.measure.tables import CORE_TRAITS, SCHEMAS
 from cellpheno.table import Row
 

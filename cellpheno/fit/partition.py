@@ -11,6 +11,7 @@ from cellpheno.arrays import Array
 from cellpheno.fit.eggs import LEAST_CELL_UM2
 from cellpheno.fit.evidence import PIXEL_UM, PIXEL_UM2, View
 from cellpheno.morphology import depth, flood, nearest_label, pieces, smooth
+from cellpheno.overlap import pair_counts
 
 BREAK_EVEN = 0.45  # τ
 FAINT = 0.2  # the probability from which a wall shapes the basins, and a line is worth trying
@@ -91,9 +92,7 @@ def candidates(basins: Array, wall: Array) -> list[Array]:
 
 def overlaps(first: Array, second: Array) -> Array:
     """The area in µm² that each cell of one partition shares with each of another."""
-    rows, columns = int(first.max()) + 1, int(second.max()) + 1
-    pair = first[::2, ::2].astype(np.intp) * columns + second[::2, ::2]
-    shared = np.bincount(pair.ravel(), minlength=rows * columns).reshape(rows, columns)
+    shared = pair_counts(first[::2, ::2], second[::2, ::2])
     shared[0] = shared[:, 0] = 0
     return shared * (4 * PIXEL_UM2)
 

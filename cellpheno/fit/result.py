@@ -1,5 +1,7 @@
 """What the fit says of an embryo. Points are x, y in the source's pixels; frames count from 0."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from cellpheno.arrays import Array
@@ -53,3 +55,10 @@ class Embryo:
     events: list[Event]
     flags: list[str]  # reasons for doubt
     corrections: list[str] = field(default_factory=list)  # of outlines, events and anterior
+
+
+def parts_by_frame(parts: Iterable[Part]) -> dict[int, list[Part]]:
+    frames = defaultdict(list)
+    for part in parts:
+        frames[part.frame].append(part)
+    return dict(frames)

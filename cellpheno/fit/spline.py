@@ -16,7 +16,7 @@ from cellpheno.arrays import Array
 from cellpheno.morphology import depth, sample, smooth
 
 SPREADS = (1.5, 1.0, 0.8)  # of the Gaussian in each round, in pixels
-OFFSETS = np.arange(-3, 3.1, 0.5, np.float32)
+OFFSETS = np.arange(-3, 3.1, 0.5, dtype=np.float32)
 NO_EDGE = 0.05
 ANCHOR = 0.05  # the weight of a point that sees nothing
 STIFFNESS = 0.02

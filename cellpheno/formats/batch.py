@@ -1,16 +1,14 @@
-"""Finding the movies of a batch, and a name for each that no other has."""
+"""Finding the movies of a batch."""
 
 import os
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from cellpheno.errors import DataError
 from cellpheno.formats import kinds
 from cellpheno.formats.faults import reading
+from cellpheno.formats.names import by_name
 from cellpheno.formats.opening import open_source
 from cellpheno.formats.series import find_series
 
@@ -42,7 +40,7 @@ def find_movies(paths: Sequence[Path]) -> dict[str, Path]:
                 found.setdefault(_real(whole), whole)
     if not found:
         raise DataError(f"No movie was given. Give {kinds.WHAT_IS_READ}.")
-    return _by_name(list(found.values()))
+    return by_name(list(found.values()))
 
 
 def files_of(movie: Path) -> list[Path]:
@@ -52,10 +50,6 @@ def files_of(movie: Path) -> list[Path]:
 
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
-
-
-def _is_folder(path: Path) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112 (`Path.is_dir` raises where permission is lacking)
 
 
 def _movies_at(path: Path) -> list[Path]:
@@ -75,7 +69,7 @@ def _search(folder: Path, seen: set[Path]) -> Iterator[Path]:
         yield folder
     else:
         yield from kinds.files_in(folder, kinds.IMAGE_SUFFIXES | _NOT_FRAMES)
-    for entry in filter(_is_folder, kinds.entries(folder)):
+    for entry in filter(kinds.is_folder, kinds.entries(folder)):
         try:
             with reading(entry):
                 yield from _search(entry, seen)
@@ -111,52 +105,3 @@ def _is_one_movie(folder: Path) -> bool:
 
 def _size(file: Path) -> int:
     return file.stat().st_size if file.exists() else 0
-
-
-@dataclass
-class _Naming:
-    """A movie's name so far, and the parts of its path that are left to lengthen it with."""
-
-    movie: Path
-    name: str
-    parents: tuple[str, ...]
-    extension: str
-
-
-def stem_of(movie: Path) -> str:
-    """A movie's name where no other has it."""
-    full = Path(os.path.normpath(movie.absolute()))
-    return full.name if _is_folder(movie) else full.stem
-
-
-def _by_name(movies: list[Path]) -> dict[str, Path]:
-    namings = []
-    for movie in movies:
-        full = Path(os.path.normpath(movie.absolute()))
-        extension = "" if _is_folder(movie) else full.suffix[1:]
-        namings.append(_Naming(movie, stem_of(movie), full.parent.parts[1:], extension))
-    while True:
-        groups = defaultdict(list)
-        for naming in namings:
-            # Some file systems tell apart neither letter case nor two encodings of an accent.
-            groups[unicodedata.normalize("NFC", naming.name).casefold()].append(naming)
-        if len(groups) == len(namings):
-            return {naming.name: naming.movie for naming in namings}
-        for group in groups.values():
-            if len(group) > 1:
-                _tell_apart(group)
-
-
-def _tell_apart(group: list[_Naming]) -> None:
-    """Lengthen equal names: by a folder if those differ, or else the extension, or a number."""
-    by_folder = len({naming.parents for naming in group}) > 1
-    by_extension = len({naming.extension.lower() for naming in group}) > 1
-    for number, naming in enumerate(sorted(group, key=lambda naming: naming.movie), start=1):
-        if by_folder:
-            naming.name = "_".join([*naming.parents[-1:], naming.name])
-            naming.parents = naming.parents[:-1]
-        elif by_extension:
-            naming.name += f"_{naming.extension}" if naming.extension else ""
-            naming.extension = ""
-        else:
-            naming.name += f"_{number}"

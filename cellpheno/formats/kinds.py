@@ -1,5 +1,6 @@
 """What kind of file a path is: by its name when searching, by its first bytes when opening."""
 
+import os
 from pathlib import Path, PurePath
 
 from cellpheno.errors import DataError
@@ -50,6 +51,10 @@ def kind_of(path: Path) -> str:
 def is_hidden(path: PurePath) -> bool:
     """Whether an operating system put it there, such as `.DS_Store` or `._t1.tif`."""
     return path.name.startswith(".") or path.name == "__MACOSX"
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 (`Path.is_dir` raises where permission is lacking)
 
 
 def entries(folder: Path) -> list[Path]:

@@ -83,7 +83,7 @@ def all_alike(images: Iterable[tuple[Path, Array]]) -> Iterator[Array]:
         if image.dtype.kind not in "buif":
             raise DataError(f"{path}: holds {image.dtype} values. Save it as a grey image.")
         dtype = np.dtype("u1") if image.dtype == bool else image.dtype.newbyteorder("=")
-        native = np.require(image, dtype, "CWO")  # a reader's view may not outlive its file
+        native = np.require(image, dtype, ["C", "W", "O"])  # a view may not outlive its file
         form = f"{native.shape[1]} x {native.shape[0]} {native.dtype}"
         first = first or form
         if form != first:

@@ -1,7 +1,6 @@
 """A fitted embryo with its ruler and clock. Whatever cannot be known is NaN, which spreads."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import nan
@@ -11,7 +10,7 @@ import numpy as np
 from cellpheno import polygon
 from cellpheno.arrays import Array
 from cellpheno.calibration import Calibration
-from cellpheno.fit.result import TEMPLATE_FIT, Embryo, Part
+from cellpheno.fit.result import TEMPLATE_FIT, Embryo, Part, parts_by_frame
 
 # Measured eggs are 48-63 µm long; the smallest and largest mutants are well within this.
 PLAUSIBLE_LENGTH_UM = (30.0, 85.0)
@@ -151,13 +150,6 @@ class Subject:
         """Between a line and the long axis, from 0 to 90."""
         cosine = abs(direction @ self.axis) / np.hypot(*direction)
         return float(np.degrees(np.arccos(min(cosine, 1)))) * self.whole
-
-
-def parts_by_frame(parts: Iterable[Part]) -> dict[int, list[Part]]:
-    frames = defaultdict(list)
-    for part in parts:
-        frames[part.frame].append(part)
-    return dict(frames)
 
 
 def believed_pixel_size(embryos: list[Embryo], calibration: Calibration) -> float | None:

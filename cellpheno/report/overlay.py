@@ -9,9 +9,8 @@ import numpy as np
 from cellpheno import polygon
 from cellpheno.arrays import Array
 from cellpheno.calibration import Calibration
-from cellpheno.fit.result import Embryo, Part
+from cellpheno.fit.result import Embryo, Part, parts_by_frame
 from cellpheno.grid import Grid
-from cellpheno.measure.subject import parts_by_frame
 from cellpheno.morphology import depth, filled
 from cellpheno.preprocess.contrast import for_display
 

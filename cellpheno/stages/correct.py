@@ -8,6 +8,7 @@ from cellpheno.console import say
 from cellpheno.store import container
 from cellpheno.store.edits import edits_of
 from cellpheno.store.fits import keep_uncorrected, read_uncorrected, write_fit
+from cellpheno.store.input import name_of
 from cellpheno.store.movie import MOVIE, MovieFile, new_movie, reading_movie
 from cellpheno.store.output import spool
 from cellpheno.store.scratch import Scratch
@@ -55,7 +56,7 @@ def reading_settled(path: Path, kinds: tuple[str, ...] = MOVIE) -> Iterator[Movi
         with (
             spool() as file,
             new_movie(file) as copy,
-            container.blaming(container.name_of(path)),
+            container.blaming(name_of(path)),
         ):
             copy.copy_from(movie, ())
             settle(copy)

@@ -14,7 +14,7 @@ from cellpheno.denoise.noise import estimate_sigma
 from cellpheno.model import Model
 from cellpheno.stages.train_loop import spend
 from cellpheno.store.models import BUNDLED, read_model, write_model
-from cellpheno.store.movie import MovieFile, outdated_by
+from cellpheno.store.movie import MovieFile
 from cellpheno.store.output import Output
 
 TRAININGS: dict[str, type[through_descent.Training | contrastive.Training]] = {
@@ -44,7 +44,7 @@ class Denoise:
             found = f"the noise's sigma is about {sigma:.4g}"
             say(f"{source.name}: {found if sigma else 'shows no noise, so nothing is changed'}")
         dtype = result_type(samples, sigma)
-        result.copy_from(source, outdated_by("frames", source))
+        result.copy_from(source, source.outdated_by("frames"))
         cleaned = (self.denoiser(frame, sigma, dtype) for frame in each_frame(frames))
         result.write_stack("frames", counted(cleaned, "ebm denoise", len(frames)))
         result.record(

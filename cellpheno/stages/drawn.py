@@ -14,10 +14,11 @@ from cellpheno.labels.targets import to_target
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.movie import survey
 from cellpheno.stages.images import classes_in_source
-from cellpheno.store.container import write_array
 from cellpheno.store.edits import edits_of, source_shape
 from cellpheno.store.fits import read_uncorrected
-from cellpheno.store.movie import COVERED, MovieFile
+from cellpheno.store.layout import COVERED
+from cellpheno.store.movie import MovieFile
+from cellpheno.store.values import write_array
 
 
 def pixel_size_of(movie: MovieFile) -> float:

@@ -16,7 +16,7 @@ from cellpheno.model import Model
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.preprocess.movie import survey
 from cellpheno.stages.correct import reading_settled
-from cellpheno.store.container import name_of
+from cellpheno.store.input import name_of
 from cellpheno.store.slim import picture, whole_frames
 
 

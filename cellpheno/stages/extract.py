@@ -14,8 +14,9 @@ from cellpheno.formats.hdf5 import is_foreign
 from cellpheno.formats.kinds import kind_of
 from cellpheno.formats.movie import Movie, Selection
 from cellpheno.formats.read import open_movie
-from cellpheno.store.container import history, set_attributes, write_array, write_history
+from cellpheno.store.history import history, write_history
 from cellpheno.store.movie import EITHER, MovieFile, reading_movie
+from cellpheno.store.values import set_attributes, write_array
 
 MAKE_FRAMES = ("simulate", "extract", "ebm denoise")
 

@@ -7,7 +7,8 @@ from cellpheno.fit.movie import fit_movie
 from cellpheno.stages.correct import settle
 from cellpheno.stages.fit_input import check_anterior, evidence_of, knows_spindles
 from cellpheno.store.fits import write_fit
-from cellpheno.store.movie import UNCORRECTED, MovieFile
+from cellpheno.store.layout import UNCORRECTED
+from cellpheno.store.movie import MovieFile
 from cellpheno.store.output import spool
 from cellpheno.store.scratch import Scratch
 

@@ -8,9 +8,8 @@ from cellpheno import classes
 from cellpheno.arrays import Array
 from cellpheno.console import say
 from cellpheno.errors import ContentError
-from cellpheno.fit.result import CORRECTED
+from cellpheno.fit.result import CORRECTED, parts_by_frame
 from cellpheno.labels.outlines import RIM_UM, without_furrows
-from cellpheno.measure.subject import parts_by_frame
 from cellpheno.morphology import dilate
 from cellpheno.stages.drawn import truth_of
 from cellpheno.stages.images import classes_in_source

@@ -7,11 +7,11 @@ import numpy as np
 
 from cellpheno.arrays import Array
 from cellpheno.calibration import Calibration
-from cellpheno.fit.result import Embryo, Part
+from cellpheno.fit.result import Embryo, Part, parts_by_frame
 from cellpheno.formats.roi_pixels import fill
 from cellpheno.labels.decide import likeliest
 from cellpheno.labels.targets import from_target
-from cellpheno.measure.subject import believed_pixel_size, parts_by_frame
+from cellpheno.measure.subject import believed_pixel_size
 from cellpheno.store.movie import MovieFile
 
 KINDS = {"cells": ("cell",), "nuclei": ("spindle", "nucleus")}

@@ -17,8 +17,9 @@ from cellpheno.report.player import Player
 from cellpheno.stages.extract import Reading
 from cellpheno.stages.measure import measure
 from cellpheno.stages.report import players_of
-from cellpheno.store.container import history, is_ours
+from cellpheno.store.container import is_ours
 from cellpheno.store.edits import can_take
+from cellpheno.store.history import history
 from cellpheno.store.journal import Entries, latest, values
 from cellpheno.store.movie import EITHER, MovieFile, reading_movie
 from cellpheno.store.output import Output

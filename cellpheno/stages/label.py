@@ -20,9 +20,10 @@ from cellpheno.labels.targets import Target, to_target
 from cellpheno.stages.correct import settle_fit
 from cellpheno.stages.drawn import pixel_size_of, settle_truth
 from cellpheno.stages.from_fit import fitted_classes
-from cellpheno.store.container import blaming, write_array
+from cellpheno.store.container import blaming
 from cellpheno.store.edits import source_shape
 from cellpheno.store.movie import MovieFile
+from cellpheno.store.values import write_array
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,13 @@ from cellpheno.stages.infer import Apply, kinds_of
 from cellpheno.stages.job import Engine, Job, edits_for
 from cellpheno.stages.measure import measure_and_store
 from cellpheno.stages.on_device import label_on_device, suits
-from cellpheno.store.container import blaming, set_attributes
+from cellpheno.store.container import blaming
 from cellpheno.store.journal import Entries
 from cellpheno.store.models import read_model
 from cellpheno.store.movie import MOVIE, new_movie
 from cellpheno.store.output import spool
 from cellpheno.store.slim import copy_slim
+from cellpheno.store.values import set_attributes
 
 
 class Pipeline:

@@ -9,11 +9,10 @@ from cellpheno import classes, polygon
 from cellpheno.arrays import Array
 from cellpheno.classes import GROUPS
 from cellpheno.errors import ContentError
-from cellpheno.fit.result import Embryo
+from cellpheno.fit.result import Embryo, parts_by_frame
 from cellpheno.labels.objects import MADE_OF, ObjectScore, objects_of
 from cellpheno.labels.score import Agreement, confusion_of
 from cellpheno.labels.targets import from_target
-from cellpheno.measure.subject import parts_by_frame
 from cellpheno.stages.images import classes_in_source, label_image, parts_of
 from cellpheno.store.fits import read_fit
 from cellpheno.store.movie import MovieFile

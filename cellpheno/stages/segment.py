@@ -12,9 +12,9 @@ from cellpheno.labels.inout import SECTIONS
 from cellpheno.segment.objects import find_objects
 from cellpheno.segment.runs import runs
 from cellpheno.segment.settings import Settings
-from cellpheno.store.container import set_attributes
 from cellpheno.store.movie import MovieFile
 from cellpheno.store.output import spool
+from cellpheno.store.values import set_attributes
 from cellpheno.store.volume import Restored, anisotropy_of
 
 SCRATCH_CHUNK = (8, 64, 256)  # divides the default block

@@ -6,9 +6,9 @@ from cellpheno import classes
 from cellpheno.console import counted
 from cellpheno.simulate.movie import Simulation
 from cellpheno.simulate.truth import Truth
-from cellpheno.store.container import set_attributes, write_array
 from cellpheno.store.fits import write_fit
 from cellpheno.store.movie import MovieFile
+from cellpheno.store.values import set_attributes, write_array
 
 
 def simulate(movie: MovieFile, simulation: Simulation, name: str) -> None:

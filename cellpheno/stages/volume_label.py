@@ -11,8 +11,8 @@ from cellpheno.console import counted, say
 from cellpheno.errors import DataError
 from cellpheno.labels.inout import TARGET, from_instances
 from cellpheno.stages.label import Masks, placed_masks
-from cellpheno.store.container import write_array
 from cellpheno.store.movie import MovieFile
+from cellpheno.store.values import write_array
 
 MOST_OBJECTS = 2**32 - 1
 

@@ -17,7 +17,7 @@ from cellpheno.labels.inout import IN, OUT, TARGET, finer, from_instances
 from cellpheno.model import Model
 from cellpheno.preprocess.volume import ALIKE, standardise
 from cellpheno.stages.preprocess import find_anisotropy
-from cellpheno.store.container import name_of
+from cellpheno.store.input import name_of
 from cellpheno.store.movie import VOLUME, MovieFile, reading_movie
 
 CONTEXT = 24  # unlabelled slices that are kept on either side of the labelled ones

@@ -29,7 +29,7 @@ def append_frames(stack: h5py.Dataset, frames: Iterable[Array]) -> int:
             write(index, frame)
         return len(stack)
     with ThreadPoolExecutor(1) as writer:
-        written = writer.submit(bool)
+        written = writer.submit(lambda: None)
         for index, frame in enumerate(frames):
             written.result()
             written = writer.submit(write, index, frame)
@@ -40,4 +40,4 @@ def append_frames(stack: h5py.Dataset, frames: Iterable[Array]) -> int:
 def _deflated(chunk: memoryview, level: int) -> bytes | bytearray:
     from imagecodecs import zlibng_encode
 
-    return zlibng_encode(chunk, level=level)
+    return zlibng_encode(chunk, level=level)  # type: ignore[arg-type]

@@ -1,25 +1,21 @@
-"""What all our HDF5 files share: the format's name and version, the history, and the checks."""
+"""What all our HDF5 files share: the format's name and version, and the checks."""
 
 import errno
-import json
-import shutil
-import sys
-import tempfile
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import h5py
-import numpy as np
 
-from cellpheno import __version__
 from cellpheno.arrays import Array
-from cellpheno.errors import ContentError, DataError, UsageError
-from cellpheno.formats.faults import damaged, reading, writing
+from cellpheno.errors import ContentError, DataError
+from cellpheno.formats.faults import damaged, reading
 from cellpheno.store import journal
-from cellpheno.store.output import COPY_BYTES, STANDARD_STREAM, Output, claim, spool
+from cellpheno.store.input import name_of, seekable
+from cellpheno.store.output import STANDARD_STREAM, Output, claim
+from cellpheno.store.values import attributes, set_attributes
 
 FORMAT = "cellpheno"
 VERSION = 1
@@ -42,10 +38,6 @@ _REMEDIES = {
 WRITE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE, errno.EROFS}
 
 
-def name_of(path: Path) -> str:
-    return "standard input" if path == STANDARD_STREAM else str(path)
-
-
 @contextmanager
 def creating(file: IO[bytes], kind: str) -> Iterator[h5py.File]:
     """A new file of ours. Going through a file object, HDF5 takes no lock."""
@@ -62,7 +54,7 @@ def opening(path: Path, *kinds: str) -> Iterator[h5py.File]:
     """
     name = name_of(path)
     with ExitStack() as stack:
-        file = _seekable(path, stack)
+        file = seekable(path, stack)
         with reading(Path(name)):
             head = file.read(len(SIGNATURE))
             if not head and path == STANDARD_STREAM:
@@ -139,41 +131,6 @@ def is_ours(path: Path, kind: str) -> bool:
     return False
 
 
-@contextmanager
-def on_disk(path: Path) -> Iterator[Path]:
-    """A path for another tool's file. Standard input is first saved, since its readers seek."""
-    if path != STANDARD_STREAM:
-        yield path
-        return
-    with tempfile.NamedTemporaryFile(prefix="cellpheno-") as file:
-        with writing(Path(file.name)):
-            shutil.copyfileobj(_standard_input(), file, COPY_BYTES)
-            file.flush()
-        try:
-            yield Path(file.name)
-        except DataError as error:
-            raise DataError(str(error).replace(file.name, name_of(path))) from error
-
-
-def _standard_input() -> IO[bytes]:
-    if sys.stdin.isatty():
-        raise UsageError("no input; name a file, or pipe one into this command")
-    return sys.stdin.buffer
-
-
-def _seekable(path: Path, stack: ExitStack) -> IO[bytes]:
-    with reading(path):
-        source = (
-            _standard_input() if path == STANDARD_STREAM else stack.enter_context(path.open("rb"))
-        )
-    if source.seekable():
-        return source
-    file = stack.enter_context(spool())
-    shutil.copyfileobj(source, file, COPY_BYTES)
-    file.seek(0)
-    return file
-
-
 def _check(h5: h5py.File, name: str, kinds: tuple[str, ...]) -> None:
     found = attributes(h5)
     if found.get("format") != FORMAT:
@@ -203,54 +160,3 @@ def _check(h5: h5py.File, name: str, kinds: tuple[str, ...]) -> None:
     if path := h5.id.links.visit(leads_out, info=True):
         shown = path.decode(errors="replace")
         raise DataError(f"{name}: /{shown} links to data elsewhere, which is never followed")
-
-
-def attributes(item: h5py.HLObject) -> dict[str, Any]:
-    """An object's attributes as plain Python values."""
-    plain = {key: np.asarray(value).tolist() for key, value in item.attrs.items()}
-    return {
-        key: value.decode(errors="replace") if isinstance(value, bytes) else value
-        for key, value in plain.items()
-    }
-
-
-def set_attributes(item: h5py.HLObject, **values: Any) -> None:
-    """Store all but None. Text has a fixed length, since only then is it under a checksum."""
-    for key, value in values.items():
-        if value is not None:
-            item.attrs[key] = as_text(value) if isinstance(value, str) else value
-
-
-def as_text(text: str | list[str]) -> Array:
-    encoded = np.strings.encode(np.array(text, str), "utf-8", "backslashreplace")
-    return np.asarray(encoded, h5py.string_dtype("utf-8", max(encoded.dtype.itemsize, 1)))
-
-
-def write_array(group: h5py.Group, name: str, values: Array | list[str]) -> None:
-    """A small dataset, deflated, which also gives it a checksum."""
-    data = as_text(values) if isinstance(values, list) else values
-    group.create_dataset(name, data=data, compression="gzip" if data.ndim and data.size else None)
-
-
-def read_texts(dataset: h5py.Dataset) -> list[str]:
-    return [text.decode() for text in dataset[()]]
-
-
-def history(h5: h5py.File) -> list[dict[str, Any]]:
-    """What made the file, a record a stage, oldest first."""
-    return [json.loads(text) for text in read_texts(h5["history"])] if "history" in h5 else []
-
-
-def record(h5: h5py.File, stage: str, **details: Any) -> None:
-    entries = history(h5)
-    # The stages of `run` share one command, which may name thousands of movies.
-    command = sys.argv[1:]
-    earlier = next((entry["command"] for entry in reversed(entries) if "command" in entry), None)
-    said = {} if command == earlier else {"command": command}
-    entries.append({"stage": stage, "version": __version__, **said, **details})
-    write_history(h5, entries)
-
-
-def write_history(h5: h5py.File, entries: list[dict[str, Any]]) -> None:
-    h5.pop("history", None)
-    write_array(h5, "history", [json.dumps(each, default=str) for each in entries])

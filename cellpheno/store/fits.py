@@ -9,8 +9,9 @@ import numpy as np
 from cellpheno.fit.result import Embryo, Event, Part
 from cellpheno.measure.tables import SCHEMAS, Tables
 from cellpheno.store import journal
-from cellpheno.store.container import attributes, read_texts, set_attributes, write_array
-from cellpheno.store.movie import UNCORRECTED, MovieFile
+from cellpheno.store.layout import UNCORRECTED
+from cellpheno.store.movie import MovieFile
+from cellpheno.store.values import attributes, read_texts, set_attributes, write_array
 from cellpheno.table import TEXT
 
 NOT_SEEN = -1

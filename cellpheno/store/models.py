@@ -8,7 +8,9 @@ import h5py
 
 from cellpheno.model import Model
 from cellpheno.store import container
+from cellpheno.store.history import record
 from cellpheno.store.output import Output
+from cellpheno.store.values import attributes, set_attributes, write_array
 
 BUNDLED = Path(__file__).parent.parent / "models"
 
@@ -20,7 +22,7 @@ def read_model(path: Path | None, kind: str) -> Model:
 
 
 def model_in(h5: h5py.File) -> Model:
-    found = container.attributes(h5)
+    found = attributes(h5)
     weights = {name: dataset[...] for name, dataset in h5["weights"].items()}
     return Model(found["kind"], json.loads(found["settings"]), weights)
 
@@ -28,8 +30,8 @@ def model_in(h5: h5py.File) -> Model:
 def write_model(output: Output, model: Model, **details: Any) -> None:
     """Store a model. `details` go into its history."""
     with output.open() as file, container.creating(file, model.kind) as h5:
-        container.set_attributes(h5, settings=json.dumps(model.settings))
+        set_attributes(h5, settings=json.dumps(model.settings))
         group = h5.create_group("weights")
         for name, values in model.weights.items():
-            container.write_array(group, name, values)
-        container.record(h5, f"{model.kind} train", **details)
+            write_array(group, name, values)
+        record(h5, f"{model.kind} train", **details)

@@ -1,4 +1,4 @@
-"""The layout of a movie's file, which a volume's shares."""
+"""A movie's open file, whose layout a volume's shares."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -18,25 +18,17 @@ from cellpheno.errors import ContentError
 from cellpheno.preprocess.method import Preprocessing
 from cellpheno.store import container, journal
 from cellpheno.store.chunks import append_frames
+from cellpheno.store.history import record
+from cellpheno.store.input import name_of
+from cellpheno.store.layout import MADE_BY, SPARSE, derived_from
 from cellpheno.store.output import Output
+from cellpheno.store.values import attributes, set_attributes
 
 if TYPE_CHECKING:
     from cellpheno.grid import Grid
 
-# What each stage adds, in the order in which one is derived from another.
-MADE_BY = {
-    "frames": "extract",
-    "image": "preprocess",
-    "probs": "convnet apply",
-    "classes": "ebm clean",
-    "objects": "segment",
-    "fit": "fit",
-    "tables": "measure",
-}
-SPARSE = ("probs", "classes", "objects", "truth")  # flat enough that deflating them pays
 MOVIE, VOLUME, EITHER = ("movie",), ("volume",), container.IMAGES
 CHUNK_SIDE = 256  # of a volume's slices, so that a block is read without all of each
-UNCORRECTED, COVERED = "fit_uncorrected", "truth_covered"  # what a person's edits have replaced
 RESTS_ON = {"fit": "", "truth": "frame/"}  # the start of the keys of the edits that each takes
 
 
@@ -61,7 +53,7 @@ class MovieFile:
         return self.h5[name]
 
     def attributes(self, name: str = "/") -> dict[str, Any]:
-        return container.attributes(self[name])
+        return attributes(self[name])
 
     @cached_property
     def entries(self) -> journal.Entries:
@@ -80,13 +72,13 @@ class MovieFile:
 
     def stamp(self, name: str) -> None:
         """Note that /fit or /truth reflects the edits."""
-        container.set_attributes(self.h5[name], edits=self.edits_digest(name))
+        set_attributes(self.h5[name], edits=self.edits_digest(name))
 
     def lags(self, name: str) -> bool:
         """Whether /fit or /truth is behind the edits. They make a truth, but never a fit."""
         if name not in self.h5:
             return name == "truth" and bool(self.edits_digest(name))
-        return bool(container.attributes(self.h5[name]).get("edits", "") != self.edits_digest(name))
+        return bool(attributes(self.h5[name]).get("edits", "") != self.edits_digest(name))
 
     @property
     def name(self) -> str:
@@ -139,7 +131,7 @@ class MovieFile:
         return self.attributes("grid")
 
     def write_grid(self, grid: "Grid", **details: Any) -> None:
-        container.set_attributes(self.h5.create_group("grid"), **asdict(grid), **details)
+        set_attributes(self.h5.create_group("grid"), **asdict(grid), **details)
 
     def write_stack(self, name: str, frames: Iterable[Array], **attributes: Any) -> int:
         """Store frames of one shape under a checksum, and count them."""
@@ -176,11 +168,16 @@ class MovieFile:
             compression="gzip" if self.compress else None,
             compression_opts=level,
         )
-        container.set_attributes(dataset, axes=axes, **attributes)
+        set_attributes(dataset, axes=axes, **attributes)
         return dataset
 
     def record(self, stage: str, **details: Any) -> None:
-        container.record(self.h5, stage, **details)
+        record(self.h5, stage, **details)
+
+    def outdated_by(self, name: str) -> list[str]:
+        """A dataset, and all in this file that was derived from it."""
+        paired = "classes" in self and self.attributes("classes").get("target") == BOTH
+        return derived_from(name, list(self.h5), paired=paired)
 
     def copy_from(self, source: "MovieFile", without: Collection[str]) -> None:
         self.h5.attrs.update(source.h5.attrs)
@@ -190,23 +187,6 @@ class MovieFile:
                 source.h5.copy(name, self.h5)
         if journal.NAME not in without:
             self.write_entries(source.entries)
-
-
-def outdated_by(name: str, movie: MovieFile) -> list[str]:
-    """A dataset, and all in a file that was derived from it."""
-    if name.startswith("probs_") and "classes" in movie:
-        paired = movie.attributes("classes").get("target") == BOTH
-        return [name, *(outdated_by("classes", movie) if paired else [])]
-    if name not in MADE_BY:
-        beside = ["truth_frames", "truth_fit", "truth_objects", COVERED] if name == "truth" else []
-        return [name, *beside]
-    order = list(MADE_BY)
-    later = order[order.index(name) :]
-    if "classes" in later:
-        later.append(UNCORRECTED)
-    if "image" in later:
-        later += ["grid", "preview", *(each for each in movie.h5 if each.startswith("probs_"))]
-    return later
 
 
 @contextmanager
@@ -231,7 +211,7 @@ def extending(
         reading_movie(path, kinds) as source,
         output.open() as file,
         new_movie(file) as movie,
-        container.blaming(container.name_of(path)),
+        container.blaming(name_of(path)),
     ):
-        movie.copy_from(source, outdated_by(adds, source))
+        movie.copy_from(source, source.outdated_by(adds))
         yield movie

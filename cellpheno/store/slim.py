@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from cellpheno.arrays import Array, each_frame, spread
-from cellpheno.store.container import set_attributes, write_array
 from cellpheno.store.edits import frames_digest
 from cellpheno.store.movie import MovieFile
+from cellpheno.store.values import set_attributes, write_array
 
 SHARE = 0.5
 RESERVE = 0.1  # of the raw size, for the classes, the fit and the tables

@@ -7,8 +7,10 @@ from typing import Any
 import h5py
 
 from cellpheno.store import journal
-from cellpheno.store.container import IMAGES, attributes, history
+from cellpheno.store.container import IMAGES
+from cellpheno.store.history import history
 from cellpheno.store.models import model_in
+from cellpheno.store.values import attributes
 
 
 def summarise(h5: h5py.File) -> dict[str, Any]:

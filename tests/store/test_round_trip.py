@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from cellpheno.store import container
 from cellpheno.store.movie import new_movie
+from cellpheno.store.values import attributes, set_attributes, write_array
 from tests.helpers import cellpheno
 
 STACKS = arrays.arrays(
@@ -30,17 +30,17 @@ def test_stacks_and_names_come_back_as_they_went_in(stack, dataset, name):
     file = io.BytesIO()
     with new_movie(file) as movie:
         assert movie.write_stack(dataset, stack) == len(stack)
-        container.set_attributes(movie.h5, movie=name)
+        set_attributes(movie.h5, movie=name)
     with h5py.File(file) as h5:
         assert h5[dataset].dtype == stack.dtype
         assert h5[dataset][()].tobytes() == stack.tobytes()
-        assert container.attributes(h5)["movie"] == name
+        assert attributes(h5)["movie"] == name
 
 
 def test_a_long_clock_and_a_long_history_fit(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["cellpheno", *(f"movies/é-{n}.tif" for n in range(5000))])
     with (tmp_path / "long.h5").open("w+b") as file, new_movie(file) as movie:
-        container.write_array(movie.h5, "ticks", np.arange(10_000) * 1.5)
+        write_array(movie.h5, "ticks", np.arange(10_000) * 1.5)
         movie.record("extract")
     summary = json.loads(cellpheno("info", tmp_path / "long.h5", "--json").ok().out)
     assert summary["frames"] == 10_000

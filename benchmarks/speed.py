@@ -25,7 +25,7 @@ BARE_VIDEO = (
     "import sys, numpy, imageio_ffmpeg as f; r = f.read_frames(sys.argv[1], 'gray', "
     "bits_per_pixel=8); next(r); all(numpy.frombuffer(b, 'u1').size for b in r)"
 )
-BARE_FOLDER = "import sys, glob, tifffile; all(tifffile.imread(p).size for p in glob.glob(sys.argv[1] + '/*'))"
+BARE_FOLDER = "import glob, tifffile; all(tifffile.imread(p).size for p in glob.glob('movie/*'))"
 REPEAT_UNDER_S = 4.0
 RUN_EIGHT = "cellpheno run eight --pixel-size 0.1017 --interval 20 -o out"
 ROUNDS = 3
@@ -58,7 +58,7 @@ def movies(work: Path) -> Iterator[Case]:
     yield "`ebm train --steps 200`", "cellpheno ebm train labelled.h5 --steps 200 -o ebm.h5", 0
     yield "`extract`, MP4", "cellpheno extract movie.mp4 -o video.h5", count
     yield "The bare decoder, MP4", f'python -c "{BARE_VIDEO}" movie.mp4', count
-    yield "The bare decoder, the folder of TIFFs", f'python -c "{BARE_FOLDER}" movie', count
+    yield "The bare decoder, the folder of TIFFs", f'python -c "{BARE_FOLDER}"', count
     yield "`simulate`", "cellpheno simulate -o made.h5", 0
     yield "`info`", "cellpheno info fit.h5", 0
     yield "`--help`", "cellpheno --help", 0
@@ -117,15 +117,13 @@ def measure(script: str, work: Path) -> Cost:
 
 def beside_the_peers(python: Path, work: Path) -> dict[str, float]:
     """Frames a second. A shared machine's speed drifts, so they take turns, and medians count."""
-    frames = 8 * len(list((work / "movie").iterdir()))
+    frames, first = 8 * len(list((work / "movie").iterdir())), work / "eight/0.tif"
     rounds = [
         {
             "Cellpose's network": rate(python, CELLPOSE),
             "A random forest": rate(python, FOREST, 240, 240),
             "`run`, eight movies": frames / measure(RUN_EIGHT, work).seconds,
-            "`convnet apply`, steady": stage_rates(work / "eight/0.tif", 0.1017, 20)[
-                STAGES["probs"]
-            ],
+            "`convnet apply`, steady": stage_rates(first, 0.1017, 20)["convnet apply"],
         }
         for _ in range(ROUNDS)
     ]

@@ -14,10 +14,10 @@ from cellpheno.fit.viterbi import Viterbi
 LOOK_S = 20.0  # frames closer than this are not independent evidence
 SPLIT = 10.0
 JOIN = 60.0  # a first wall must be gone for two minutes before it counts as lost
-JOIN_LATER = (
-    150.0  # later walls lie along the shear, or out of focus, far more often than they fail
-)
+JOIN_LATER = 150.0  # later walls are far more often too faint to see than gone
 SHIFT_UM2 = 40.0  # this much area changing hands costs 1
+# No wall sweeps more in `LOOK_S`. Past that, a new cell is being handed to its mother's neighbour.
+SWEPT_UM2, LEAP_UM2 = 60.0, 10.0  # and each so much beyond it costs 1 more
 
 
 def decode_partitions(views: Sequence[View]) -> LabelSeries:
@@ -26,7 +26,8 @@ def decode_partitions(views: Sequence[View]) -> LabelSeries:
     weights = np.minimum(np.divide(steps_s, LOOK_S), 2)
     states: list[LabelSeries] = []
     before: list[Array] = []
-    for view, weight in zip(views, weights, strict=True):
+    looks = np.diff([view.time_s for view in views], prepend=views[0].time_s) / LOOK_S
+    for view, weight, swept_um2 in zip(views, weights, SWEPT_UM2 * looks.clip(1), strict=True):
         wall, basins = view.wall(), find_basins(view)
         offered = candidates(basins, wall)
         if not states:
@@ -36,7 +37,7 @@ def decode_partitions(views: Sequence[View]) -> LabelSeries:
             if best.max() > 1:
                 carried = carry(best, basins, wall)
                 offered = [each for each in offered if not _same(each, carried)] + [carried]
-            changes = [[_change(old, new) for new in offered] for old in before]
+            changes = [[_change(old, new, swept_um2) for new in offered] for old in before]
             paths.step(
                 np.array(changes), weight * np.array([energy(each, wall) for each in offered])
             )
@@ -49,7 +50,7 @@ def _same(first: Array, second: Array) -> bool:
     return bool(first.max() == second.max() == np.count_nonzero(overlaps(first, second)))
 
 
-def _change(old: Array, new: Array) -> float:
+def _change(old: Array, new: Array, swept_um2: float) -> float:
     """The price of the splits, joins and shifts that turn one partition into the next."""
     shared = overlaps(old, new)[1:, 1:]
     before, after = shared.shape
@@ -57,4 +58,5 @@ def _change(old: Array, new: Array) -> float:
     splits, joins = after - len(set(origins.tolist())), before - len(set(heirs.tolist()))
     shared[origins, np.arange(after)] = shared[np.arange(before), heirs] = 0
     join = JOIN if before == 2 else JOIN_LATER
-    return float(SPLIT * splits + join * joins + shared.sum() / SHIFT_UM2)
+    shifts = shared.sum() / SHIFT_UM2 + (shared - swept_um2).clip(0).sum() / LEAP_UM2
+    return float(SPLIT * splits + join * joins + shifts)

@@ -108,4 +108,7 @@ def carry(labels: Array, basins: Array, wall: Array) -> Array:
     kept = overlaps(snapped, moved).sum(1)
     if len(kept) < shared.shape[1] or (np.abs(kept - shared.sum(0)) > 0.3 * shared.sum(0)).any():
         return moved
-    return min(snapped, moved, key=lambda each: energy(each, wall))
+    length_um, wall_um = (each.sum() / 2 for each in contacts(snapped, wall))
+    if wall_um < FAINT * length_um:  # with nothing to hold it, it would slide to the cell's waist
+        return moved
+    return snapped if BREAK_EVEN * length_um - wall_um <= energy(moved, wall) else moved

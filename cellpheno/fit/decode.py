@@ -17,7 +17,7 @@ JOIN = 60.0  # a first wall must be gone for two minutes before it counts as los
 JOIN_LATER = 150.0  # later walls are far more often too faint to see than gone
 SHIFT_UM2 = 40.0  # this much area changing hands costs 1
 # No wall sweeps more in `LOOK_S`. Past that, a new cell is being handed to its mother's neighbour.
-SWEPT_UM2, LEAP_UM2 = 60.0, 10.0  # and each so much beyond it costs 1 more
+SWEPT_UM2, LEAP_UM2 = 60.0, 4.0  # and each so much beyond it costs 1 more
 
 
 def decode_partitions(views: Sequence[View]) -> LabelSeries:

@@ -25,7 +25,7 @@ BARE_VIDEO = (
     "import sys, numpy, imageio_ffmpeg as f; r = f.read_frames(sys.argv[1], 'gray', "
     "bits_per_pixel=8); next(r); all(numpy.frombuffer(b, 'u1').size for b in r)"
 )
-BARE_FOLDER = "import glob, tifffile; all(tifffile.imread(p).size for p in glob.glob('movie/*'))"
+BARE_FOLDER = "import glob, tifffile as t; [t.imread(p, key=0) for p in glob.glob('movie/*')]"
 REPEAT_UNDER_S = 4.0
 RUN_EIGHT = "cellpheno run eight --pixel-size 0.1017 --interval 20 -o out"
 ROUNDS = 3

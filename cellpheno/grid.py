@@ -8,6 +8,8 @@ import numpy as np
 
 from cellpheno.arrays import Array
 
+CACHED_PIXELS = 2**19
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -48,6 +50,10 @@ class Grid:
     def from_source(self, points: Array) -> Array:
         return (points - (self.left, self.top) + 0.5) / self.step - 0.5
 
+    @property
+    def method(self) -> int:
+        return cv2.INTER_AREA if self.step >= 1 else cv2.INTER_CUBIC
+
     def crop(self, frame: Array) -> Array:
         """A source frame's box, in float32."""
         box = frame[self.top : self.bottom, self.left : self.right].astype(np.float32)
@@ -57,14 +63,14 @@ class Grid:
 
     def resample(self, frame: Array) -> Array:
         """A source frame on this grid, in float32."""
-        across = cv2.transpose(self.resample_rows(self.crop(frame)))
-        return cv2.transpose(self.resample_rows(across))
+        box, zoom = self.crop(frame), 1 / self.step
+        if self.step > 1 and box.size <= CACHED_PIXELS:  # where it is thrice as fast as OpenCV
+            return cv2.transpose(self._averaged(cv2.transpose(self._averaged(box))))
+        return cv2.resize(box, None, fx=zoom, fy=zoom, interpolation=self.method)
 
-    def resample_rows(self, image: Array) -> Array:
-        """The same along one axis: the mean of each `step` rows, or a cubic between them."""
-        if self.step <= 1:
-            return cv2.resize(image, None, fx=1, fy=1 / self.step, interpolation=cv2.INTER_CUBIC)
-        rows, shares = _overlaps(len(image), self.step)  # twice as fast as OpenCV's INTER_AREA
+    def _averaged(self, image: Array) -> Array:
+        """The mean of each `step` rows."""
+        rows, shares = _overlaps(len(image), self.step)
         means: Array = shares[:, None] @ image[rows]
         return means[:, 0]
 

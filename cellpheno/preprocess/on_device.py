@@ -1,6 +1,6 @@
 """`Survey.convert` for batches of tensors, which can stay on a GPU.
 
-Resizing and blurring are linear, so each is a pair of matrices. Those are read off the CPU's own
+Resizing and blurring are linear, so each is a pair of matrices. Those are read off OpenCV's own
 functions, and the two ways then differ by rounding alone.
 """
 
@@ -40,7 +40,8 @@ class Converter:
     def __init__(self, grid: Grid, device: torch.device) -> None:
         linear, shape, scale_um = partial(Linear, device=device), grid.shape, grid.scale_um
         box = (grid.bottom - grid.top, grid.right - grid.left)
-        self.resample = linear(box, [lambda rows: grid.resample_rows(rows.T).T] * 2)
+        zoom = partial(cv2.resize, dsize=None, fx=1 / grid.step, fy=1, interpolation=grid.method)
+        self.resample = linear(box, [zoom] * 2)
         self.blur = linear(shape, [_blur(texture.GRANULE_UM / scale_um)] * 2)
         self.to_grain, self.to_light = (
             linear(shape, [_resize(n, cv2.INTER_AREA) for n in texture.shrunk(shape, factor)])

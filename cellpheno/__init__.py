@@ -1,3 +1,3 @@
 """Cells, nuclei and division times from DIC movies of early C. elegans embryos."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

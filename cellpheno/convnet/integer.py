@@ -43,7 +43,7 @@ class IntegerLayer(nn.Module):
         )
 
     def forward(self, x: Tensor) -> Tensor:
-        if x.is_floating_point():
+        if x.is_floating_point():  # the image, which goes back to its stored levels
             x = (x * UNIT).add_(self.zero).to(torch.uint8)
         weights = (self.weights, self.steps, self.no_offsets, self.bias)
         y: Tensor = torch.ops.onednn.qconv_pointwise(

@@ -12,6 +12,7 @@ from cellpheno.lineage import DAUGHTERS
 GAP = 1.5  # usual intervals: after a longer wait, an event may have happened unseen
 LOST_S = 30.0
 OVERDUE_S = 200.0
+QUICKEST_FURROW_S = 50.0  # from the last smooth outline to a closed wall; 100 is usual
 
 
 def list_events(course: Course, names: dict[int, str]) -> list[Event]:
@@ -42,9 +43,12 @@ def list_events(course: Course, names: dict[int, str]) -> list[Event]:
             doubtful = mitosis.nebd is None and not mitosis.full and mitosis.start > 0
             # One that comes long after the spindle has gone may be a faint wall, noticed late.
             overdue = times_s[mitosis.division or 0] - times_s[mitosis.end - 1] > OVERDUE_S
+            # And a furrow that seems to close at once had started before it showed.
+            smooth_s = times_s[(mitosis.furrow or 1) - 1]
+            sudden = 0 < times_s[mitosis.division or 0] - smooth_s < QUICKEST_FURROW_S
             events += [
                 event("nebd", cell, mitosis.nebd),
-                event("furrow", cell, mitosis.furrow, doubtful=doubtful),
+                event("furrow", cell, mitosis.furrow, doubtful=doubtful or sudden),
                 event("division", cell, mitosis.division, doubtful=doubtful or overdue),
             ]
             if mitosis.lingers and mitosis.end < len(times_s):

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from cellpheno import classes, polygon
+from cellpheno.fit.decode import SWEPT_UM2, _change
 from cellpheno.fit.mitosis import find_mitoses
 from cellpheno.fit.spline import edge_map, fit_outlines
 from cellpheno.fit.viterbi import Viterbi
@@ -91,6 +92,28 @@ def test_cells_keep_their_names_through_walls_with_gaps_or_none():
     assert cells_by_frame(embryo)[four:] == cells_by_frame(right)[four:]
     for part, true in zip(embryo.parts[-8:], right.parts[-8:], strict=True):
         assert polygon.area(part.outline) == pytest.approx(polygon.area(true.outline), rel=0.08)
+
+
+def test_a_furrow_that_shows_only_as_it_closes_is_in_doubt():
+    simulation, frames = true_classes()
+    events, hidden = true_events(simulation), frames[:64].copy()
+    start, end = events["furrow", "P0"], events["division", "P0"]
+    hidden[start : end - 1] = hidden[start - 1]
+    statuses = [
+        next(row["status"] for row in fit_classes(each)[1]["events"] if row["event"] == "furrow")
+        for each in (frames[:64], hidden)
+    ]
+    assert statuses == ["ok", "low_confidence"]
+
+
+def test_a_new_cell_that_barely_touches_a_neighbour_is_not_joined_to_it():
+    before = np.zeros((60, 120), np.uint8)
+    before[10:50, 10:60], before[10:50, 60:110] = 1, 2
+    nudged, handed, divided = before.copy(), before.copy(), before.copy()
+    nudged[10:50, 56:60], handed[10:50, 44:60], divided[10:50, 44:60] = 2, 2, 3
+    nudge, leap, split = (_change(before, new, SWEPT_UM2) for new in (nudged, handed, divided))
+    assert nudge < split < leap
+    assert _change(before, handed, np.inf) < split
 
 
 def test_two_nuclei_in_one_cell_are_given_no_wall():

@@ -41,6 +41,9 @@ def list_events(course: Course, names: dict[int, str]) -> list[Event]:
         for mitosis in mitoses or [Mitosis(0, 0, 0, None, full=False)]:
             # A division with no spindle before it rests on the wall alone.
             doubtful = mitosis.nebd is None and not mitosis.full and mitosis.start > 0
+            # Young pronuclei can pass for a spindle, and the pseudocleavage then for its furrow.
+            false_start = mitosis.nebd is None and mitosis in mitoses[:-1]
+            doubtful |= false_start
             # One that comes long after the spindle has gone may be a faint wall, noticed late.
             overdue = times_s[mitosis.division or 0] - times_s[mitosis.end - 1] > OVERDUE_S
             # And a furrow that seems to close at once had started before it showed.
@@ -56,7 +59,7 @@ def list_events(course: Course, names: dict[int, str]) -> list[Event]:
             if mitosis.regression is not None:
                 # Long after a spindle that no breakdown vouches for, it may be the pseudocleavage.
                 late = times_s[mitosis.regression] - times_s[mitosis.end - 1] > OVERDUE_S
-                doubtful = mitosis.lingers or (late and mitosis.nebd is None)
+                doubtful = false_start or mitosis.lingers or (late and mitosis.nebd is None)
                 events.append(
                     event("furrow_regression", cell, mitosis.regression, doubtful=doubtful)
                 )

@@ -18,10 +18,13 @@ def judge(subject: Subject, traits: Row) -> Row:
     if flags := subject.embryo.flags:  # any of them can make a wild type look abnormal
         return {"verdict": "undetermined", "evidence": "; ".join(flags).replace("_", " ")}
     phenotypes, scenario = find_phenotypes(subject), find_scenario(read_signs(subject))
+    names = [each.name for each in phenotypes]
+    if scenario == "failed_cytokinesis" and "cytokinesis_failure" not in names:
+        scenario = ""  # it rests on a mitosis that is in doubt
     if phenotypes:
         return {
             "verdict": "abnormal",
-            "phenotypes": ";".join(each.name for each in phenotypes),
+            "phenotypes": ";".join(names),
             "phenotype_ids": ";".join(each.term for each in phenotypes),
             "evidence": "; ".join(each.evidence for each in phenotypes),
             "scenario": NONE if scenario == "wild_type" else scenario,

@@ -106,6 +106,21 @@ def test_a_furrow_that_shows_only_as_it_closes_is_in_doubt():
     assert statuses == ["ok", "low_confidence"]
 
 
+def test_young_pronuclei_that_pass_for_a_spindle_give_no_failed_division():
+    simulation, frames = true_classes()
+    frames, deepest = frames[:64].copy(), true_events(simulation)["pseudocleavage", "P0"]
+    for frame in frames[: deepest - 4]:
+        frame[frame >= classes.MEMBRANE] = classes.CYTOPLASM
+        frame[erode(frame > 0, 42)] = classes.SPINDLE
+    _, tables = fit_classes(frames)
+    early = [row for row in tables["events"] if (row["frame"] or 99) < deepest + 8]
+    assert {row["event"]: row["status"] for row in early} == {
+        "furrow": "low_confidence",
+        "furrow_regression": "low_confidence",
+    }
+    assert tables["embryos"][0]["verdict"] == "undetermined"
+
+
 def test_a_new_cell_that_barely_touches_a_neighbour_is_not_joined_to_it():
     before = np.zeros((60, 120), np.uint8)
     before[10:50, 10:60], before[10:50, 60:110] = 1, 2

@@ -52,7 +52,7 @@ def running(*arguments: str) -> Iterator[Run]:
         try:
             command = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-v", "error", *arguments]
             process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, pipesize=2**20
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
             )
         except (RuntimeError, OSError) as error:
             raise UsageError(

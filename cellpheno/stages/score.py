@@ -29,15 +29,20 @@ class Figure(NamedTuple):
     n: int  # the pixels, objects or frames behind it
 
 
+def check_shape(truth: MovieFile, shape: tuple[int, ...]) -> None:
+    if truth["truth"].shape != shape:
+        known, found = (" x ".join(map(str, each)) for each in (truth["truth"].shape, shape))
+        kind = truth.attributes()["kind"]
+        raise ContentError(f"the truth is {known} and the result {found}; give one {kind}")
+
+
 def score(
     result: MovieFile, truth: MovieFile, events: dict[tuple[str, str], Span] | None
 ) -> Iterator[Figure]:
     """Every figure that the two files allow."""
     if "truth" in truth or events is None:
         shape = (result.frame_count, *result.grid.source_shape)
-        if truth["truth"].shape != shape:
-            sizes = [" x ".join(map(str, each)) for each in (truth["truth"].shape, shape)]
-            raise ContentError(f"the truth is {sizes[0]} and the result {sizes[1]}; give one movie")
+        check_shape(truth, shape)
         yield from _frames(result, truth)
     if events is not None:
         embryos = read_fit(result)

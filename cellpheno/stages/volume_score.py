@@ -8,13 +8,12 @@ import numpy as np
 from skimage.measure import label
 
 from cellpheno.classes import UNLABELLED
-from cellpheno.errors import ContentError
 from cellpheno.labels.inout import CUBIC, IN
 from cellpheno.segment.objects import find_objects
 from cellpheno.segment.score import Overlaps
 from cellpheno.segment.settings import Settings
 from cellpheno.stages.preprocess import find_anisotropy
-from cellpheno.stages.score import Figure
+from cellpheno.stages.score import Figure, check_shape
 from cellpheno.stages.segment import scratch_volume
 from cellpheno.store.movie import MovieFile
 from cellpheno.store.volume import Restored
@@ -22,9 +21,8 @@ from cellpheno.store.volume import Restored
 
 def score_volume(result: MovieFile, truth: MovieFile) -> Iterator[Figure]:
     """Every figure that the two files allow, over the labelled slices."""
-    if (known := truth["truth"]).shape != (shape := result["frames"].shape):
-        sizes = [" x ".join(map(str, each)) for each in (known.shape, shape)]
-        raise ContentError(f"the truth is {sizes[0]} and the result {sizes[1]}; give one volume")
+    check_shape(truth, result["frames"].shape)
+    known = truth["truth"]
     restored, slices = Restored.of(result), truth["truth_frames"][()].tolist()
     wrong = out = count = 0
     for z in slices:

@@ -149,7 +149,7 @@ def _check(h5: h5py.File, name: str, kinds: tuple[str, ...]) -> None:
         )
 
     def leads_out(path: bytes, link: h5py.h5l.LinkInfo) -> bytes | None:
-        """In h5py's low-level terms, which for a hundred columns take a fifth of the time."""
+        """In h5py's low-level terms, which are faster over a hundred columns."""
         if link.type != h5py.h5l.TYPE_HARD:
             return path
         if not isinstance(item := h5py.h5o.open(h5.id, path), h5py.h5d.DatasetID):

@@ -4,6 +4,7 @@ imageio-ffmpeg's own reader and writer are not used: they repeat or drop frames 
 rate, rescale odd sizes, and do not report a failure.
 """
 
+import fcntl
 import re
 import subprocess
 import tempfile
@@ -60,6 +61,9 @@ def running(*arguments: str) -> Iterator[Run]:
                 "or set IMAGEIO_FFMPEG_EXE to the program."
             ) from error
         assert process.stdin is not None and process.stdout is not None
+        # A pipe that holds a frame saves a tenth of the time. Only Linux has them, up to a quota.
+        with suppress(AttributeError, OSError):
+            fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 2**20)
         try:
             yield Run(process.stdin, process.stdout, process, log)
         finally:

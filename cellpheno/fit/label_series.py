@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cellpheno.arrays import Array
+from cellpheno.runs import runs
 
 
 class _Runs(NamedTuple):
@@ -25,8 +26,8 @@ class LabelSeries:
         return len(self._packed)
 
     def __getitem__(self, index: int) -> Array:
-        runs = self._packed[index]
-        return runs.labels.repeat(runs.lengths).reshape(runs.shape)
+        packed = self._packed[index]
+        return packed.labels.repeat(packed.lengths).reshape(packed.shape)
 
     def __setitem__(self, index: int, image: Array) -> None:
         self._packed[index] = _pack(image)
@@ -40,7 +41,5 @@ class LabelSeries:
 
 
 def _pack(image: Array) -> _Runs:
-    flat = image.ravel()
-    bounds = np.concatenate([[0], np.flatnonzero(flat[1:] != flat[:-1]) + 1, [len(flat)]])
-    labels, lengths = flat[bounds[:-1]], (bounds[1:] - bounds[:-1]).astype(np.int32)
-    return _Runs(labels, lengths, image.shape, sorted(set(labels.tolist()) - {0}))
+    _, lengths, labels = runs(image)
+    return _Runs(labels, lengths.astype(np.int32), image.shape, sorted(set(labels.tolist()) - {0}))

@@ -9,8 +9,8 @@ import numpy as np
 
 from cellpheno.arrays import Array
 from cellpheno.blocks import Block, Box
+from cellpheno.runs import runs
 from cellpheno.segment.pieces import Basins, Components, joined
-from cellpheno.segment.runs import runs
 
 NOWHERE = np.iinfo(np.int64).max
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cellpheno.arrays import Array
-from cellpheno.segment.runs import runs
+from cellpheno.runs import runs
 
 
 @dataclass

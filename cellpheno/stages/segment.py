@@ -9,8 +9,8 @@ import numpy as np
 
 from cellpheno.console import counted, say
 from cellpheno.labels.inout import SECTIONS
+from cellpheno.runs import runs
 from cellpheno.segment.objects import find_objects
-from cellpheno.segment.runs import runs
 from cellpheno.segment.settings import Settings
 from cellpheno.store.movie import MovieFile
 from cellpheno.store.output import spool

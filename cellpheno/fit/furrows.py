@@ -1,9 +1,9 @@
 """How deeply a cell is indented, and the events that this marks."""
 
-import cv2
 import numpy as np
 
 from cellpheno.arrays import Array
+from cellpheno.box import box_of
 from cellpheno.fit.evidence import PIXEL_UM, View
 from cellpheno.fit.series import steady
 from cellpheno.morphology import contours, depth, dilate, erode, filled, pieces
@@ -18,8 +18,7 @@ FLICKER_S = 25.0
 def indentation_um(view: View, cell: Array) -> float:
     """The summed depth of a cell's two deepest dents, beyond the roughness of its outline."""
     radius = BALL_UM / PIXEL_UM
-    x, y, width, height = cv2.boundingRect(cell.view(np.uint8))
-    inside = np.pad((cell & (view.line() < 0.5))[y : y + height, x : x + width], round(radius) + 2)
+    inside = np.pad((cell & (view.line() < 0.5))[box_of(cell)], round(radius) + 2)
     inside = filled(contours(dilate(erode(inside, 2), 3) & inside), inside.shape)
     rolled_um = (depth(dilate(inside, radius)) - radius) * PIXEL_UM
     dented = ~inside & (rolled_um > ROUGHNESS_UM)

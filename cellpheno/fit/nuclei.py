@@ -95,10 +95,8 @@ def _sight(view: View, index: int, labels: Array, before: list[Sighting]) -> Ite
         blob = filled([contour - corner], (height + 2, width + 2))
         if blob.sum() * PIXEL_UM2 < LEAST_AREA_UM2:
             continue
-        carried, discs = (
-            False,
-            _discs(blob, blob & (view.probs[classes.NUCLEUS][box] >= classes.HALF)),
-        )
+        cores = blob & (view.probs[classes.NUCLEUS][box] >= classes.HALF)
+        carried, discs = False, _discs(blob, cores)
         held = [s for s in before if cv2.pointPolygonTest(contour, s.centre.tolist(), False) > 0]
         if len(held) > len(discs) and blob.sum() * PIXEL_UM2 > 0.75 * sum(s.area_um2 for s in held):
             carried, centres = True, np.array([sighting.centre for sighting in held])

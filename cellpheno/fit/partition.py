@@ -36,11 +36,20 @@ def contacts(labels: Array, wall: Array) -> tuple[Array, Array]:
     return both[0], both[1]
 
 
-def energy(labels: Array, wall: Array) -> float:
+def _all_lines(labels: Array, wall: Array) -> tuple[float, float]:
+    """The length of all the lines between cells, and of the wall on them, in µm."""
     if labels.max() < 2:
-        return 0.0
+        return 0.0, 0.0
     length, support = contacts(labels, wall)
-    return float((BREAK_EVEN * length - support).sum() / 2)
+    return float(length.sum() / 2), float(support.sum() / 2)
+
+
+def _price(length_um: float, wall_um: float) -> float:
+    return BREAK_EVEN * length_um - wall_um
+
+
+def energy(labels: Array, wall: Array) -> float:
+    return _price(*_all_lines(labels, wall))
 
 
 def find_basins(view: View) -> Array:
@@ -108,7 +117,7 @@ def carry(labels: Array, basins: Array, wall: Array) -> Array:
     kept = overlaps(snapped, moved).sum(1)
     if len(kept) < shared.shape[1] or (np.abs(kept - shared.sum(0)) > 0.3 * shared.sum(0)).any():
         return moved
-    length_um, wall_um = (each.sum() / 2 for each in contacts(snapped, wall))
+    length_um, wall_um = _all_lines(snapped, wall)
     if wall_um < FAINT * length_um:  # with nothing to hold it, it would slide to the cell's waist
         return moved
-    return snapped if BREAK_EVEN * length_um - wall_um <= energy(moved, wall) else moved
+    return snapped if _price(length_um, wall_um) <= energy(moved, wall) else moved

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from cellpheno.store.history import history, write_history
 from cellpheno.store.movie import EITHER, MovieFile, reading_movie
 from cellpheno.store.values import set_attributes, write_array
 
-MAKE_FRAMES = ("simulate", "extract", "ebm denoise")
+MAKE_FRAMES = ("simulate", "extract", "ebm denoise")  # the stages that a result must tell of
 
 
 @dataclass(frozen=True)
@@ -31,15 +32,12 @@ class Reading:
     voxel_depth_um: float | None = None
 
 
-def _is_ours(source: Path) -> bool:
+def _open(source: Path, selection: Selection) -> tuple[Movie, list[dict[str, Any]]]:
+    """Another tool's movie, or the frames of one of our own files, with the history of those."""
     with blame(source):
-        return source.is_file() and kind_of(source) == "HDF5" and not is_foreign(source)
-
-
-def _open(source: Path, selection: Selection) -> Movie:
-    """Another tool's movie, or the frames of one of our own files."""
-    if not _is_ours(source):
-        return open_movie(source, selection)
+        ours = source.is_file() and kind_of(source) == "HDF5" and not is_foreign(source)
+    if not ours:
+        return open_movie(source, selection), []
     with reading_movie(source, EITHER) as stored:
         if selection != Selection(frames=selection.frames):
             raise UsageError(
@@ -48,6 +46,7 @@ def _open(source: Path, selection: Selection) -> Movie:
             )
         calibration, chosen = stored.calibration, range(len(stored["frames"]))[selection.frames]
         is_volume, depth_um = stored.is_volume, stored.attributes().get("voxel_depth_um")
+        earlier = [entry for entry in history(stored.h5) if entry["stage"] in MAKE_FRAMES]
         if not chosen:
             raise ContentError(f"--frames chooses none of its {stored.frame_count} frames")
 
@@ -60,14 +59,14 @@ def _open(source: Path, selection: Selection) -> Movie:
     movie = Movie(
         frames(), calibration.pixel_size_um, calibration.interval_s, lambda _: ticks, [], counts
     )
-    return replace(movie, is_volume=is_volume, voxel_depth_um=depth_um)
+    return replace(movie, is_volume=is_volume, voxel_depth_um=depth_um), earlier
 
 
 def extract(
     movie: MovieFile, source: Path, name: str, reading: Reading, *, volumes: bool = False
 ) -> None:
     """`volumes` says whether the caller has a use for one."""
-    opened = _open(source, reading.selection)
+    opened, earlier = _open(source, reading.selection)
     if opened.is_volume:
         if not volumes:
             raise ContentError("is a volume, where a movie is needed; for time, give --axes TYX")
@@ -98,7 +97,6 @@ def extract(
     )
     if chosen != slice(None):
         set_attributes(movie.h5, first_frame=chosen.start or 0, frame_step=chosen.step or 1)
-    if _is_ours(source):  # its frames may be simulated or denoised, which a result must tell
-        with reading_movie(source, EITHER) as stored:
-            write_history(movie.h5, [e for e in history(stored.h5) if e["stage"] in MAKE_FRAMES])
+    if earlier:
+        write_history(movie.h5, earlier)
     movie.record("extract", source=str(source.resolve()), **asdict(reading))

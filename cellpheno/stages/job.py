@@ -63,7 +63,7 @@ class Job:
             files = [file for file in files_of(self.source) if file.exists()]
             stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
         facts = (__version__, self.name, str(self.source.resolve()), stamps, self.reading)
-        models = self.engine.digests + ("float32",) * self.engine.float32
+        models = (self.engine.digests, self.engine.float32)
         return hashlib.sha256(repr((facts, models)).encode()).hexdigest()
 
 
